@@ -1,0 +1,68 @@
+"""What every command shares: results on stdout, everything else on stderr, and exit codes."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from ruleout.errors import InputError, RuleoutWarning
+
+
+def note(message: str) -> None:
+    """Tell the user something that is not the result."""
+    typer.echo(message, err=True)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    note(f"Warning: {message}")
+
+
+class Commands(TyperGroup):
+    """Turns bad input (exit 2) and a failing disk (exit 1) into one message."""
+
+    def invoke(self, ctx: Any) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", RuleoutWarning)
+            warnings.showwarning = _show_warning  # type: ignore[assignment]
+            try:
+                return super().invoke(ctx)
+            except InputError as error:
+                note(f"Error: {error}")
+                raise typer.Exit(2) from error
+            except BrokenPipeError:
+                raise
+            except OSError as error:
+                note(f"Error: {error}")
+                raise typer.Exit(1) from error
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Yield ``report(stage, done, total)``, which draws one bar per stage with the time left."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    bars = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+        console=console,
+    )
+    tasks: dict[str, progress.TaskID] = {}
+
+    def report(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            bars.start()
+            tasks[stage] = bars.add_task(stage)
+        bars.update(tasks[stage], completed=done, total=total)
+
+    try:
+        yield report
+    finally:
+        if tasks:
+            bars.stop()

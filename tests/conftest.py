@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from ruleout.cli import app
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of published cohorts and reference values, which the project does not ship."""
+    if not os.environ.get("RULEOUT_DATA"):
+        pytest.skip("set RULEOUT_DATA to the folder of published cohorts")
+    return Path(os.environ["RULEOUT_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Run the command line in this process; the result has exit_code, stdout and stderr."""
+    return lambda *words: CliRunner().invoke(app, [str(w) for w in words], catch_exceptions=False)
