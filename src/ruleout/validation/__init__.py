@@ -1,0 +1,25 @@
+"""Repeated and nested cross-validation, tuning, and many fits on one table."""
+
+from ruleout.validation.batch import ManyFits, fit_many
+from ruleout.validation.budget import Budget, default_budget
+from ruleout.validation.nested import NestedCrossValidation, nested_cross_validate
+from ruleout.validation.repeated import CrossValidation, cross_validate
+from ruleout.validation.search import SearchSpace, Trial, Tuning
+from ruleout.validation.tuning import tune
+from ruleout.validation.workers import cluster
+
+__all__ = [
+    "Budget",
+    "CrossValidation",
+    "ManyFits",
+    "NestedCrossValidation",
+    "SearchSpace",
+    "Trial",
+    "Tuning",
+    "cluster",
+    "cross_validate",
+    "default_budget",
+    "fit_many",
+    "nested_cross_validate",
+    "tune",
+]

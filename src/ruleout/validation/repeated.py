@@ -1,0 +1,136 @@
+"""Repeated cross-validation of any scikit-learn classifier."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import has_fit_parameter
+
+from ruleout._checks import Flags, Floats, Integers
+from ruleout.errors import InputError
+from ruleout.models.boosted import BoostedTrees
+from ruleout.models.engines import score_fits
+from ruleout.models.fits import Table, derive_seed
+from ruleout.models.folds import group_codes
+from ruleout.validation.batch import describe_fits
+from ruleout.validation.splits import (
+    assemble_scores,
+    check_events,
+    check_table,
+    held_out_rows,
+    repeated_folds,
+)
+from ruleout.validation.workers import Counter, Progress, check_jobs, run_fits
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    scores: Floats
+    """Each row's score from the model that did not see it; shape (n_repeats, n_rows)."""
+    folds: Integers
+    """The fold that held each row out, in the same shape."""
+
+
+def cross_validate(
+    estimator: Any,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    n_splits: int = 5,
+    n_repeats: int = 10,
+    groups: ArrayLike | None = None,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> CrossValidation:
+    """Score every row out of fold, ``n_repeats`` times. ``y`` is 1 for the event.
+
+    Folds are stratified, keep ``groups`` whole, and depend only on ``y``, ``groups`` and
+    ``random_state``, so two estimators can be compared on the same folds. Scores come from
+    ``predict_proba``, or ``decision_function`` where there is none. A fold that would hold one
+    class is refused, and a fold that fails raises; none is skipped.
+
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X = np.arange(30.0).reshape(-1, 1)
+    >>> cross_validate(GaussianNB(), X, X[:, 0] > 15, n_repeats=2).scores.shape
+    (2, 30)
+    """
+    n_rows = np.shape(X)[0] if np.ndim(X) else 0
+    events, codes = check_events(y, n_rows), group_codes(groups, n_rows)
+    folds = repeated_folds(events, codes, n_splits, n_repeats, random_state)
+    counter = Counter(progress, n_splits * n_repeats)
+    if type(estimator) is BoostedTrees:
+        model = _seeded(estimator, random_state)
+        scores = boosted_scores(model, check_table(X, y, groups), folds, n_jobs, counter)
+        return CrossValidation(scores, folds)
+
+    check_jobs(n_jobs)
+    if not (hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")):
+        raise InputError(
+            f"{type(estimator).__name__} gives no scores. "
+            "Use a classifier with predict_proba or decision_function."
+        )
+    inner_groups = codes if groups is not None and has_fit_parameter(estimator, "groups") else None
+    tasks = (
+        joblib.delayed(_score_fold)(
+            _seeded(estimator, derive_seed(random_state, number)),
+            X,
+            events,
+            inner_groups,
+            held_out,
+            f"fold {number % n_splits} of repeat {number // n_splits}",
+        )
+        for number, held_out in enumerate(held_out_rows(folds))
+    )
+    held_out_scores = []
+    for fold_scores in joblib.Parallel(n_jobs, return_as="generator")(tasks):
+        held_out_scores.append(fold_scores)
+        counter.advance()
+    return CrossValidation(assemble_scores(folds, held_out_scores), folds)
+
+
+def boosted_scores(
+    model: BoostedTrees, table: Table, folds: Integers, n_jobs: int | None, counter: Counter
+) -> Floats:
+    """Cross-validate boosted trees as one batch of fits."""
+    held_out = held_out_rows(folds)
+    fits = describe_fits(model, [~rows for rows in held_out], len(table.X))
+    scores = {}
+    for number, scored in run_fits(score_fits, table, fits, model.engine, n_jobs):
+        scores[number] = scored.scores[held_out[number]].astype(np.float64)
+        counter.advance()
+    return assemble_scores(folds, [scores[number] for number in range(len(fits))])
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    """Return an unfitted copy in which no random state is left to chance."""
+    unseeded = [
+        name
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
+
+
+def _score_fold(
+    model: Any, X: ArrayLike, events: Flags, groups: Integers | None, held_out: Flags, name: str
+) -> Floats:
+    options = {} if groups is None else {"groups": groups[~held_out]}
+    try:
+        model.fit(_safe_indexing(X, ~held_out), events[~held_out].astype(int), **options)
+        rows = _safe_indexing(X, held_out)
+        has_risk = hasattr(model, "predict_proba")
+        scores = model.predict_proba(rows)[:, 1] if has_risk else model.decision_function(rows)
+    except Exception as error:
+        error.add_note(f"Raised in {name} of the cross-validation.")
+        raise
+    if not np.isfinite(scores).all():
+        raise InputError(
+            f"{type(model).__name__} gave scores that are not finite in {name}. "
+            "Check its settings, and look for columns that are constant or empty."
+        )
+    return np.asarray(scores, dtype=np.float64)

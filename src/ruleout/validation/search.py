@@ -1,0 +1,144 @@
+"""Searches by Optuna's TPE, several of which can advance in step."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import optuna
+from pydantic import ValidationError, model_validator
+
+from ruleout._record import Record
+from ruleout.errors import InputError
+from ruleout.validation.journal import Journal, quiet_optuna
+from ruleout.validation.workers import Counter
+
+Parameters = dict[str, Any]
+# Takes (search, parameters) pairs; yields each pair's position and score, in any order.
+Scorer = Callable[[list[tuple[int, Parameters]]], Iterable[tuple[int, float]]]
+
+_RANDOM_TRIALS = 10
+
+
+class SearchSpace(Record):
+    """The settings of ``BoostedTrees`` that a search may try.
+
+    The default is the space of Fröhlich (2024) at ten times its learning rate.
+    """
+
+    depths: tuple[int, ...] = (1, 2, 3, 4)
+    subsample: tuple[float, float] = (0.4, 0.75)
+    colsample_bytree: tuple[float, float] = (0.4, 0.75)
+    learning_rate: float = 0.05
+
+    def __init__(self, **settings: Any) -> None:
+        try:
+            super().__init__(**settings)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = "".join(f"{part}: " for part in first["loc"][:1])
+            reason = first["msg"].removeprefix("Value error, ")
+            raise InputError(f"In the search space, {place}{reason}.") from error
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.depths or min(self.depths) < 1:
+            raise ValueError(f"depths must list depths of at least 1; got {self.depths}")
+        for name in ("subsample", "colsample_bytree"):
+            low, high = getattr(self, name)
+            if not 0 < low <= high <= 1:
+                raise ValueError(f"{name} must be a range within (0, 1]; got {low} to {high}")
+        if not 0 < self.learning_rate <= 1:
+            raise ValueError(f"learning_rate must lie in (0, 1]; got {self.learning_rate}")
+        return self
+
+
+@dataclass(frozen=True)
+class Trial:
+    parameters: Parameters
+    score: float
+
+
+@dataclass(frozen=True)
+class Tuning:
+    best: Parameters
+    """The winner's keyword arguments for ``BoostedTrees``."""
+    best_score: float
+    trials: tuple[Trial, ...]
+    """Every trial, in the order tried."""
+
+
+class Search:
+    """One search. What it asks depends only on its seed and on the scores it was told."""
+
+    def __init__(
+        self,
+        space: SearchSpace,
+        seed: int,
+        n_trials: int,
+        *,
+        wave: int,
+        maximise: bool = False,
+        patience: int | None = None,
+    ) -> None:
+        self.space, self.n_trials, self.wave, self.patience = space, n_trials, wave, patience
+        self.maximise = maximise
+        self.trials: list[Trial] = []
+        sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=_RANDOM_TRIALS)
+        with quiet_optuna():
+            self.study = optuna.create_study(
+                sampler=sampler, direction="maximize" if maximise else "minimize"
+            )
+
+    def _best_number(self) -> int:
+        scores = [trial.score for trial in self.trials]
+        return scores.index(max(scores) if self.maximise else min(scores))
+
+    def ask(self) -> list[tuple[optuna.Trial, Parameters]]:
+        """Return the next wave of trials; none once the search is over."""
+        end = min(self.n_trials, len(self.trials) + self.wave)
+        if self.patience is not None:
+            end = min(end, (self._best_number() if self.trials else 0) + 1 + self.patience)
+        return [self._suggest(self.study.ask()) for _ in range(len(self.trials), end)]
+
+    def _suggest(self, trial: optuna.Trial) -> tuple[optuna.Trial, Parameters]:
+        space = self.space
+        return trial, {
+            "max_depth": trial.suggest_categorical("max_depth", space.depths),
+            "learning_rate": space.learning_rate,
+            "subsample": trial.suggest_float("subsample", *space.subsample),
+            "colsample_bytree": trial.suggest_float("colsample_bytree", *space.colsample_bytree),
+        }
+
+    def tell(self, trial: optuna.Trial, parameters: Parameters, score: float) -> None:
+        with quiet_optuna():
+            self.study.tell(trial, score)
+        self.trials.append(Trial(parameters, score))
+
+    def result(self) -> Tuning:
+        best = self.trials[self._best_number()]
+        return Tuning(dict(best.parameters), best.score, tuple(self.trials))
+
+
+def run_searches(
+    searches: Sequence[Search], scorer: Scorer, journal: Journal, counter: Counter
+) -> list[Tuning]:
+    """Score a wave of every search as one batch, until all are over.
+
+    A resumed run replays the searches from the start and takes the scores it can from the
+    journal. The samplers thus pass through the same states as in an uninterrupted run.
+    """
+    while asked := [(n, *trial) for n, search in enumerate(searches) for trial in search.ask()]:
+        scores = [journal.trial_score(number, trial) for number, trial, _ in asked]
+        waiting = [position for position, score in enumerate(scores) if score is None]
+        counter.advance(len(asked) - len(waiting))
+        for index, new_score in scorer([(asked[at][0], asked[at][2]) for at in waiting]):
+            number, trial, _ = asked[waiting[index]]
+            journal.record_trial(number, trial, new_score)
+            scores[waiting[index]] = new_score
+            counter.advance()
+        for (number, trial, parameters), score in zip(asked, scores, strict=True):
+            assert score is not None
+            searches[number].tell(trial, parameters, score)
+    if unused := sum(search.n_trials - len(search.trials) for search in searches):
+        counter.advance(unused)
+    return [search.result() for search in searches]

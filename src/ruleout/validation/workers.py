@@ -1,0 +1,100 @@
+"""Where the work runs: threads, processes or a Dask cluster, all through joblib."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+import joblib
+
+from ruleout.errors import InputError
+from ruleout.models.engines import uses_lanes
+from ruleout.models.fits import Engine, Fit, Table
+
+Progress = Callable[[int, int], None]
+Result = TypeVar("Result")
+
+# Larger batches keep the lanes fuller; smaller ones report progress sooner and take less memory.
+_MOST_FITS_IN_A_BATCH = 64
+_MOST_ROWS_IN_A_BATCH = 1_000_000
+# From here on XGBoost spends its time outside the interpreter, so threads do as well as processes.
+_CELLS_FOR_THREADS = 100_000
+
+
+class Counter:
+    """Tells ``progress`` how much is done."""
+
+    def __init__(self, progress: Progress | None, total: int) -> None:
+        self.progress, self.total, self.done = progress, total, 0
+        self.advance(0)
+
+    def advance(self, steps: int = 1) -> None:
+        self.done += steps
+        if self.progress is not None:
+            self.progress(self.done, self.total)
+
+
+def check_jobs(n_jobs: int | None) -> None:
+    if n_jobs == 0:
+        raise InputError("n_jobs cannot be 0. Give a number of cores, or -1 for all of them.")
+
+
+def run_fits(
+    work: Callable[[Table, Sequence[Fit], Engine], list[Result]],
+    table: Table,
+    fits: Sequence[Fit],
+    engine: Engine,
+    n_jobs: int | None,
+) -> Iterator[tuple[int, Result]]:
+    """Share the fits among workers, and yield each one's position and result."""
+    check_jobs(n_jobs)
+    in_lanes = [uses_lanes(engine, table, fit.max_depth) for fit in fits]
+    batches = [[position] for position, lanes in enumerate(in_lanes) if not lanes]
+    prefer = "processes" if batches and table.X.size < _CELLS_FOR_THREADS else "threads"
+
+    together = [position for position, lanes in enumerate(in_lanes) if lanes]
+    together.sort(key=lambda position: fits[position].max_depth)
+    n_workers = joblib.effective_n_jobs(n_jobs)
+    largest = max(1, min(_MOST_FITS_IN_A_BATCH, _MOST_ROWS_IN_A_BATCH // len(table.X)))
+    n_batches = min(len(together), n_workers * math.ceil(len(together) / largest / n_workers))
+    batches += [together[start::n_batches] for start in range(n_batches)]
+
+    results = joblib.Parallel(n_jobs, prefer=prefer, return_as="generator")(
+        joblib.delayed(work)(table, [fits[position] for position in batch], engine)
+        for batch in batches
+    )
+    for batch, batch_results in zip(batches, results, strict=True):
+        yield from zip(batch, batch_results, strict=True)
+
+
+@contextmanager
+def cluster(address: str, *, timeout: float = 10) -> Iterator[None]:
+    """Run the folds and trials started inside this block on an existing Dask cluster.
+
+    Its workers need the same version of ruleout, and receive the table. A worker that dies
+    costs time only: Dask gives its work to another. ``timeout`` is how many seconds to wait for
+    the scheduler, and then for a first worker.
+    """
+    try:
+        import distributed
+    except ImportError as error:
+        raise InputError(
+            "Running on a cluster needs Dask. Install it with: pip install 'ruleout[dask]'"
+        ) from error
+    try:
+        client = distributed.Client(address, timeout=timeout)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address!r}. Give the address that "
+            "`dask scheduler` prints, such as tcp://127.0.0.1:8786."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=timeout)
+        except TimeoutError as error:
+            raise InputError(
+                f"The Dask scheduler at {address!r} has no workers. "
+                f"Start one with: dask worker {address}"
+            ) from error
+        with joblib.parallel_config(backend="dask", n_jobs=-1):
+            yield
