@@ -87,8 +87,8 @@ def npv_at_prevalence(
     probability sqrt(1 - tail), give a finite-sample limit at every prevalence at once.
 
     >>> half = rule_performance([0, 0, 1, 1], [True, True, True, False])
-    >>> npv_at_prevalence(half, [0.4]).npv.estimate
-    [0.75]
+    >>> round(npv_at_prevalence(half, [0.4]).npv.estimate[0], 3)
+    0.75
     """
     grid = np.arange(1, 100) / 100 if prevalence is None else np.atleast_1d(prevalence)
     shares = np.array([check_share("prevalence", p) for p in check_scores(grid, "prevalence")])

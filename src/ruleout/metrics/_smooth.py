@@ -14,7 +14,7 @@ from ruleout.metrics._sample import Sample
 
 SPAN = 0.75
 # This many bins of equal count, cut again by as many of equal width for the sparse tails.
-BINS = 150
+BINS = 100
 DRAWS = 2000
 
 
@@ -23,7 +23,8 @@ class CalibrationSmoother:
 
     def __init__(self, sample: Sample) -> None:
         scores = sample.scores
-        cuts = [scores[np.arange(BINS) * sample.n // BINS], np.linspace(*scores[[0, -1]], BINS)]
+        by_count = scores[np.arange(BINS) * sample.n // BINS]
+        cuts = [by_count, np.linspace(scores[0], scores[-1], BINS)]
         starts = np.unique(np.searchsorted(scores, np.concatenate(cuts)))
         self.sample = sample
         self.sizes = np.diff(starts, append=sample.n)
@@ -79,8 +80,7 @@ class CalibrationSmoother:
         shares = self.sizes / self.sample.n
         # Two imagined events, spread over the bins, keep a sample without any from a zero margin.
         floor = 2 / (self.sample.n + 4) / self.sizes
-        variances, axes = np.linalg.eigh(self._rate_covariance() + np.diag(floor))
-        root = (axes * np.sqrt(variances.clip(0))) @ axes.T
+        root = np.linalg.cholesky(self._rate_covariance() + np.diag(floor))
         noise = np.random.default_rng(random_state).standard_normal((self.sizes.size, DRAWS))
         errors = shares @ np.abs(self.smoother @ root @ noise)
         value = shares @ np.abs(self.fitted - self.centres)
