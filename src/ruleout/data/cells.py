@@ -1,0 +1,75 @@
+"""One column as it stood in the file. Everything is worked out once per distinct text."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ruleout._checks import Flags, Integers
+from ruleout.data import numerals, spelling
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The text of every cell, with no nulls, and what else the file's format tells."""
+
+    text: pa.ChunkedArray
+    # Which cells the file stored as numbers, so that their point is surely a decimal point.
+    stored_as_number: Flags | bool = False
+    # SPSS and Stata: the key of each value label, with the code behind it.
+    value_codes: dict[str, str] = field(default_factory=dict)
+
+    def take(self, rows: Integers) -> "Cells":
+        stored = self.stored_as_number
+        if len(rows) and (np.diff(rows) == 1).all():
+            text = self.text[rows[0] : rows[-1] + 1]  # The usual case, and no copy.
+        else:
+            text = self.text.take(rows)
+        return Cells(text, stored if isinstance(stored, bool) else stored[rows], self.value_codes)
+
+    @cached_property
+    def _dictionary(self) -> pa.DictionaryArray:
+        return pc.dictionary_encode(self.text.cast(pa.large_string())).combine_chunks()
+
+    @property
+    def distinct(self) -> pa.Array:
+        return self._dictionary.dictionary
+
+    @property
+    def codes(self) -> NDArray[np.int32]:
+        """Each row's position in ``distinct``."""
+        return np.asarray(self._dictionary.indices)
+
+    @cached_property
+    def numerals(self) -> numerals.Numerals:
+        stored = np.zeros(len(self.distinct), dtype=bool)
+        stored[self.codes[self.stored_as_number]] = True
+        texts = self.distinct
+        if self.value_codes:
+            texts = pa.array([self.value_codes.get(key, key) for key in self.keys], texts.type)
+        return numerals.parse(texts, stored)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [spelling.key(text) for text in self.distinct.to_pylist()]
+
+    def spelled(self, positions: Integers) -> list[str]:
+        return list(self.distinct.take(positions).to_pylist())
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """What a reader found: named columns of equal length, and how it found them."""
+
+    names: list[str]
+    columns: list[Cells]
+    row_numbers: Integers
+    format: str
+    notes: list[str] = field(default_factory=list)
+    # What to try if a column is not found.
+    hint: str = ""
+    # The decimal mark to assume when no cell proves one.
+    usual_decimal: str | None = None

@@ -1,0 +1,187 @@
+"""Settle each predictor's kind, levels and range from declarations and development rows."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ruleout._checks import Floats
+from ruleout.data.limits import MAX_LEVELS
+from ruleout.data.numerals import looks_like_number
+from ruleout.data.schema import Column, Declared, Kind, Schema, level_positions, missing_test
+from ruleout.data.spelling import BINARY, fold, listing, quote, rows_named
+from ruleout.data.table import Table
+from ruleout.data.values import Values
+from ruleout.errors import InputError, RuleoutWarning
+
+
+def infer_schema(
+    table: Table,
+    features: Sequence[str],
+    declared: Mapping[str, Declared] | None = None,
+    development: ArrayLike | None = None,
+) -> Schema:
+    """Describe ``features``, using only ``declared`` and the rows at ``development``.
+
+    The other rows are checked, and add nothing but each column's ``unseen_levels``.
+
+    >>> import pandas as pd
+    >>> from ruleout.data import read_table
+    >>> table = read_table(pd.DataFrame({"age": [40, 60, 90], "side": ["left", "right", "both"]}))
+    >>> for column in infer_schema(table, ["age", "side"], development=[0, 1]).columns:
+    ...     print(column.describe())
+    age: number, 40 to 60
+    side: category, left, right; not in the development rows: both
+    """
+    names = [table.find(feature) for feature in features]
+    if not names:
+        raise InputError("There are no predictors. Name some with --features.")
+    if twice := [name for i, name in enumerate(names) if name in names[:i]]:
+        raise InputError(f"Column {quote(twice[0])} is among the predictors twice. List it once.")
+    said = {fold(name): declaration for name, declaration in (declared or {}).items()}
+    for name in declared or {}:
+        table.find(name)
+    part = table if development is None else table.take(development)
+    return Schema(
+        columns=tuple(
+            _column(part._values(name), table._values(name), said.get(fold(name), Declared()))
+            for name in names
+        )
+    )
+
+
+def _column(development: Values, everyone: Values, declared: Declared) -> Column:
+    kind = declared.kind or _kind(development, declared)
+    if kind == "number":
+        return _number(development, everyone, declared)
+    if declared.levels:
+        levels, codes = declared.levels, declared.codes
+    else:
+        levels, codes = _observed_levels(development, kind)
+        if not declared.kind and kind == "ordinal" and development.is_numeric():
+            everyone.numbers()  # Among 0 and 1, an O in any row is a slip and not a level.
+    column = Column(
+        name=development.name,
+        kind=kind,
+        levels=levels,
+        codes=(codes or tuple(range(len(levels)))) if kind == "ordinal" else (),
+        level_labels=declared.level_labels or (),
+        unit=declared.unit,
+        label=declared.label,
+        levels_declared=bool(declared.levels),
+    )
+    return column.model_copy(update={"unseen_levels": _unseen(column, development, everyone)})
+
+
+def _kind(values: Values, declared: Declared) -> Kind:
+    if declared.levels:
+        return "ordinal"
+    if declared.minimum is not None or declared.maximum is not None:
+        return "number"
+    if values.is_yes_no():
+        return "ordinal"
+    if values.is_numeric():
+        numbers = values.numbers(declared.unit)
+        return "ordinal" if np.isin(numbers[~np.isnan(numbers)], (0, 1)).all() else "number"
+    if values.cells.value_codes and set(values.levels().keys) <= BINARY:
+        return "ordinal"
+    return "category"
+
+
+def _no_values(values: Values) -> InputError:
+    return InputError(
+        f"Column {quote(values.name)} has no values in the development rows. "
+        "Leave it out of --features."
+    )
+
+
+def _number(development: Values, everyone: Values, declared: Declared) -> Column:
+    numbers = development.numbers(declared.unit)
+    if np.isnan(numbers).all():
+        raise _no_values(development)
+    # Saving the cells' own unit lets a later "1.2 cm" be refused by a model made in mm.
+    written = [unit for unit in development.units() if unit not in ("", "%")]
+    unit = declared.unit or (written[0] if written else None)
+    low = float(np.nanmin(numbers)) if declared.minimum is None else declared.minimum
+    high = float(np.nanmax(numbers)) if declared.maximum is None else declared.maximum
+    if low > high:
+        raise InputError(
+            f"Every development row of column {quote(development.name)} is outside its declared "
+            "range. Check the minimum or maximum, and the unit."
+        )
+    _warn_of_strays(everyone, everyone.numbers(unit), declared)
+    return Column(
+        name=development.name,
+        kind="number",
+        minimum=low,
+        maximum=high,
+        unit=unit,
+        label=declared.label,
+        range_declared=declared.minimum is not None and declared.maximum is not None,
+    )
+
+
+def _warn_of_strays(values: Values, numbers: Floats, declared: Declared) -> None:
+    """Point out what may be a slip or a code for missing, such as 55 on a scale of 0 to 6."""
+    low = -np.inf if declared.minimum is None else declared.minimum
+    high = np.inf if declared.maximum is None else declared.maximum
+    stray, problem = (numbers < low) | (numbers > high), "is outside the declared range"
+    distinct = np.unique(numbers[~np.isnan(numbers)])
+    if not stray.any() and distinct.size > 4:
+        problem = "is far from all other values"
+        if high == np.inf and distinct[-1] - distinct[-2] > 5 * (distinct[-2] - distinct[0]):
+            stray = numbers == distinct[-1]
+        elif low == -np.inf and distinct[1] - distinct[0] > distinct[-1] - distinct[1]:
+            stray = (numbers == distinct[0]) & (distinct[0] < 0 <= distinct[1])
+    if stray.any():
+        remedy = f"It is used as it stands; {values.missing_remedy}."
+        warnings.warn(str(values.error(stray, f"{{}} {problem}", remedy)), RuleoutWarning, 2)
+
+
+def _observed_levels(
+    values: Values, kind: Kind
+) -> tuple[tuple[str, ...], tuple[float, ...] | None]:
+    levels = values.levels()
+    if not levels.keys:
+        raise _no_values(values)
+    _check_level_count(values, len(levels.keys))
+    if kind == "ordinal" and set(levels.keys) <= BINARY:
+        return tuple(levels.names), tuple(map(float, levels.keys))
+    if kind == "ordinal" and not all(looks_like_number(k) or k[0].isdigit() for k in levels.keys):
+        raise InputError(
+            f"Column {quote(values.name)} is declared ordinal, but the order of its levels "
+            f"({listing(levels.names)}) is not known. List them, lowest first, under levels."
+        )
+    return tuple(levels.names), None
+
+
+def _check_level_count(values: Values, count: int) -> None:
+    if count > MAX_LEVELS:
+        raise InputError(
+            f"Column {quote(values.name)} has {count:,} levels; a predictor can have "
+            f"{MAX_LEVELS}. Leave it out of --features, or merge its levels."
+        )
+
+
+def _unseen(column: Column, development: Values, everyone: Values) -> tuple[str, ...]:
+    known = level_positions(column, everyone)
+    if column.levels_declared:
+        seen = development.levels(known, missing_test(column))
+        if (undeclared := seen.spread(lambda level: level not in known, False) > 0).any():
+            raise development.error(
+                undeclared,
+                "{} is not among the declared levels",
+                f"They are {listing(column.levels, 30)}. Correct it or add it to them; "
+                f"{development.missing_remedy}.",
+            )
+    levels = everyone.levels(known, missing_test(column))
+    new = [i for i, level in enumerate(levels.keys) if level not in known]
+    _check_level_count(everyone, len(column.levels) + len(new))
+    unseen = tuple(levels.names[i] for i in new)
+    if unseen:
+        rows = rows_named(everyone.row_numbers[np.isin(levels.codes, new)].tolist())
+        everyone.note(
+            "unseen", f"the model has no level {listing(unseen)} ({rows}), so that is out of range"
+        )
+    return unseen

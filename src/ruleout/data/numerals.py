@@ -1,0 +1,114 @@
+"""Numbers as people write them: either decimal mark, grouped thousands, percentages, units."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ruleout._checks import Flags, Floats
+
+# Only known units are taken off a number: the letter in 4a or 4O is no unit.
+UNITS = (
+    r"%|[$€£]|[mcµμ]?m|[cm]m[23²³]|[km]?g|kg/m[2²]|lbs?|ml|mmhg|bpm|°[cf]?|years?|yrs?|months?"
+    r"|weeks?|days?|hours?|min|(?:[mnµμ]?g|mmol|[µμ]mol|i?u)/[dm]?l"
+)
+_PLAIN = r"^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$"
+_EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_PARTS = (
+    r"^(?P<sign>[+-]?)(?P<currency>[$€£]?) ?"
+    rf"(?P<digits>[+-]?[\d.,](?:[\d.,' ]*[\d.,])?(?:e[+-]?\d+)?) ?(?P<unit>{UNITS}|)$"
+)
+_NUMBER_LIKE = re.compile(rf"[-+−]?[$€£]?[.,]?\d[\d.,'’\s]*(?:e[+-]?\d+)?\s?(?:{UNITS})?", re.I)
+
+
+@dataclass(frozen=True)
+class Numerals:
+    """Each text read with a decimal point and with a decimal comma; NaN where that fails."""
+
+    with_point: Floats
+    with_comma: Floats
+    units: pa.DictionaryArray
+
+    @property
+    def readable(self) -> Flags:
+        return np.asarray(~(np.isnan(self.with_point) & np.isnan(self.with_comma)))
+
+    @property
+    def ambiguous(self) -> Flags:
+        """Where the two readings differ, as for 1.234 and 1,234."""
+        return np.asarray(np.abs(self.with_point - self.with_comma) > 0)
+
+    @property
+    def marks(self) -> set[str]:
+        """The decimal marks that some text proves, having no other reading."""
+        point, comma = np.isnan(self.with_point), np.isnan(self.with_comma)
+        return {mark for mark, only in ((".", comma & ~point), (",", point & ~comma)) if only.any()}
+
+    def read(self, decimal: str) -> Floats:
+        """Use ``decimal`` wherever it gives a number, and the other mark elsewhere."""
+        first, second = self.with_point, self.with_comma
+        if decimal == ",":
+            first, second = second, first
+        return np.where(np.isnan(first), second, first)
+
+
+def looks_like_number(text: str) -> bool:
+    """A quick test of one cell, for finding one's way around a file."""
+    return bool(_NUMBER_LIKE.fullmatch(text.strip()))
+
+
+def matching(texts: pa.Array, pattern: str) -> Flags:
+    return np.array(pc.match_substring_regex(texts, pattern), dtype=bool)
+
+
+def _floats(texts: pa.Array, valid: Flags) -> Floats:
+    values = np.full(len(texts), np.nan)
+    values[valid] = pc.cast(texts.filter(valid), pa.float64()).to_numpy()
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def _read_with(digits: pa.Array, decimal: str, group: str) -> Floats:
+    grouped = rf"[1-9]\d{{0,2}}(?:(?:[{group}]\d{{2}})*[{group}]\d{{3}}|(?:[{group} ']\d{{3}})+)"
+    pattern = rf"^[+-]?(?:(?:\d+|{grouped})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d+)?$"
+    bare = digits
+    for mark, replacement in ((group, ""), (" ", ""), ("'", ""), (decimal, ".")):
+        bare = pc.replace_substring(bare, mark, replacement)
+    return _floats(bare, matching(digits, pattern))
+
+
+def parse(texts: pa.Array, stored_as_number: Flags) -> Numerals:
+    """Read each of ``texts``. Those that the file stored as numbers have only one reading.
+
+    >>> found = parse(pa.array(["1,5", "1.234", "1 234,5", "4O"]), np.zeros(4, bool))
+    >>> found.read(".").tolist(), found.ambiguous.tolist()
+    ([1.5, 1.234, 1234.5, nan], [False, True, False, False])
+    """
+    plain = matching(texts, _PLAIN) & (stored_as_number | ~matching(texts, _EITHER_WAY))
+    with_point = _floats(texts, plain)
+    has_point = np.array(pc.match_substring(texts, "."), dtype=bool)
+    with_comma = np.where(has_point & ~stored_as_number, np.nan, with_point)
+
+    rest = pc.utf8_lower(texts.filter(~plain))
+    for pattern, replacement in ((r"[\pZ\s]+", " "), (r"\p{Cf}", ""), ("[−–]", "-"), ("’", "'")):
+        rest = pc.replace_substring_regex(rest, pattern, replacement)
+    parts = pc.extract_regex(pc.utf8_trim(rest, " '=\""), _PARTS)
+    sign, currency, digits, unit = (part.fill_null("") for part in parts.flatten())
+    nothing = pa.scalar("", digits.type)
+    digits = pc.binary_join_element_wise(sign, digits, nothing)
+    with_point[~plain] = _read_with(digits, ".", ",")
+    with_comma[~plain] = _read_with(digits, ",", ".")
+
+    units = pc.binary_join_element_wise(currency, unit, nothing)
+    units = pc.replace_with_mask(pa.repeat(nothing, len(texts)), pa.array(~plain), units)
+    return Numerals(with_point, with_comma, units.dictionary_encode())
+
+
+def from_percent(values: Floats) -> Floats:
+    """Divide by 100 in decimal, so that 67.1% is exactly the float 0.671."""
+    texts = pc.cast(pa.array(values), pa.string())
+    simple = matching(texts, r"^-?[\d.]+$")
+    shifted = _floats(pc.binary_join_element_wise(texts, "e-2", ""), simple)
+    return np.where(simple, shifted, values / 100)

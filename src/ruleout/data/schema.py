@@ -1,0 +1,193 @@
+"""The predictors as a model sees them. A schema is saved with the model and never changes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import field_validator, model_validator
+
+from ruleout._checks import Flags, Floats
+from ruleout._record import Record
+from ruleout.data import spelling
+from ruleout.data.spelling import key, listing
+from ruleout.data.table import Table
+from ruleout.data.values import Values, marker_test
+
+Kind = Literal["number", "ordinal", "category"]
+
+
+class Declared(Record):
+    """What a user says about one column, under ``[columns.NAME]`` in ``study.toml``.
+
+    ``levels`` without a ``kind`` make an ordinal column. ``codes`` give each level its number
+    (by default its rank, from 0), and ``level_labels`` the words under which it is shown.
+    """
+
+    kind: Kind | None = None
+    levels: tuple[str, ...] | None = None
+    codes: tuple[float, ...] | None = None
+    minimum: float | None = None
+    maximum: float | None = None
+    unit: str | None = None
+    label: str | None = None
+    level_labels: tuple[str, ...] | None = None
+
+    @field_validator("levels", "level_labels", mode="before")
+    @classmethod
+    def _as_text(cls, levels: object) -> object:
+        return tuple(map(spelling.as_text, levels)) if isinstance(levels, list | tuple) else levels
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.levels is not None:
+            keys = set(map(key, self.levels)) - {""}
+            if not keys or len(keys) < len(self.levels):
+                raise ValueError("levels must list each level once, with none blank")
+            if self.kind == "number":
+                raise ValueError('a column of kind "number" has no levels')
+        for name, given in (("codes", self.codes), ("level_labels", self.level_labels)):
+            if given is not None and len(given) != len(self.levels or ()):
+                raise ValueError(f"{name} must have one entry for each of levels")
+        if self.codes and self.kind == "category":
+            raise ValueError('codes put levels in order, so kind must be "ordinal"')
+        has_range = self.minimum is not None or self.maximum is not None
+        if has_range and (self.levels or self.kind in ("ordinal", "category")):
+            raise ValueError("minimum and maximum are for numbers, not for levels")
+        if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
+            raise ValueError("minimum must not exceed maximum")
+        return self
+
+
+class Column(Record):
+    """One predictor.
+
+    A number has ``minimum`` and ``maximum``: the model's range, ends included. An ordinal has
+    ``levels`` and one of ``codes`` for each. A category has ``levels``, and one matrix column for
+    each. ``unseen_levels`` occurred only outside the development rows: they are accepted, encoded
+    as missing, and count as outside the range.
+    """
+
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()
+    codes: tuple[float, ...] = ()
+    level_labels: tuple[str, ...] = ()
+    unseen_levels: tuple[str, ...] = ()
+    minimum: float | None = None
+    maximum: float | None = None
+    unit: str | None = None
+    label: str | None = None
+    # True only if nothing in them came from the rows: both ends, or the levels and their order.
+    range_declared: bool = False
+    levels_declared: bool = False
+
+    @property
+    def shown_levels(self) -> tuple[str, ...]:
+        """The words under which each of ``levels`` is shown."""
+        return self.level_labels or self.levels
+
+    @property
+    def feature_names(self) -> list[str]:
+        if self.kind == "category":
+            return [f"{self.name}={level}" for level in self.levels]
+        return [self.name]
+
+    def describe(self) -> str:
+        """Return the line that tells a user how this column is read.
+
+        >>> Column(name="size", kind="number", minimum=1, maximum=30, unit="mm").describe()
+        'size: number, 1 to 30 mm'
+        """
+        if self.kind == "number":
+            detail = f"number, {self.minimum:g} to {self.maximum:g} {self.unit or ''}".rstrip()
+        elif self.kind == "category":
+            detail = f"category, {', '.join(self.shown_levels)}"
+        else:
+            ranks: dict[float, list[str]] = {code: [] for code in sorted(self.codes)}
+            for code, level in zip(self.codes, self.shown_levels, strict=True):
+                ranks[code].append(level)
+            kind = "two levels" if len(self.levels) == 2 else "ordinal"
+            detail = f"{kind}, {' < '.join(' = '.join(tied) for tied in ranks.values())}"
+        if self.range_declared or self.levels_declared:
+            detail += " (declared)"
+        if self.unseen_levels:
+            detail += f"; not in the development rows: {', '.join(self.unseen_levels)}"
+        return f"{self.name}: {detail}"
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """``matrix`` has one column per feature name; ``outside`` has one per predictor."""
+
+    matrix: Floats
+    outside: Flags
+
+
+class Schema(Record):
+    """The predictors, in the order of the model's matrix."""
+
+    columns: tuple[Column, ...]
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [name for column in self.columns for name in column.feature_names]
+
+    @property
+    def owners(self) -> list[int]:
+        """The index in ``columns`` behind each column of the matrix."""
+        return [i for i, column in enumerate(self.columns) for _ in column.feature_names]
+
+    def encode(self, table: Table) -> Encoded:
+        """Turn rows into the model's matrix. A missing value is NaN in all its matrix columns."""
+        sources = [table._values(column.name) for column in self.columns]
+        matrix = np.empty((len(table), len(self.owners)))
+        outside = np.zeros((len(table), len(self.columns)), dtype=bool)
+        for index, (column, values) in enumerate(zip(self.columns, sources, strict=True)):
+            start = self.owners.index(index)
+            block = matrix[:, start : start + len(column.feature_names)]
+            encode = _encode_number if column.kind == "number" else _encode_levels
+            outside[:, index] = encode(column, values, block)
+        return Encoded(matrix, outside)
+
+
+def _encode_number(column: Column, values: Values, block: Floats) -> Flags:
+    block[:, 0] = numbers = values.numbers(column.unit)
+    low = -np.inf if column.minimum is None else column.minimum
+    high = np.inf if column.maximum is None else column.maximum
+    return (numbers < low) | (numbers > high)
+
+
+def level_positions(column: Column, values: Values) -> dict[str, int]:
+    """Map every key that names a level to its position; unseen levels come after the others."""
+    positions = {key(label): i for i, label in enumerate(column.level_labels)}
+    positions |= {key(level): i for i, level in enumerate(column.levels + column.unseen_levels)}
+    coded = values.cells.value_codes.items()
+    return {label: positions[code] for label, code in coded if code in positions} | positions
+
+
+def missing_test(column: Column) -> Callable[[str], bool]:
+    """What is missing depends on the model's levels, not on the other rows of a batch."""
+    is_marker = marker_test([key(level) for level in column.levels])
+    return lambda level: is_marker(level) or spelling.is_not_known(level)
+
+
+def _encode_levels(column: Column, values: Values, block: Floats) -> Flags:
+    known = level_positions(column, values)
+    levels = values.levels(known, missing_test(column))
+    positions = levels.spread(lambda level: known.get(level, -2), -1).astype(np.int64)
+    if (unknown := positions == -2).any():
+        first = levels.names[levels.codes[unknown.argmax()]]
+        raise values.error(
+            unknown,
+            "unknown level {}",
+            f"{spelling.suggestion(first, column.levels)} The known levels are "
+            f"{listing(column.levels, 30)}. Correct it or leave it blank; "
+            f"{values.missing_remedy}.".lstrip(),
+        )
+    count = len(column.levels)
+    rows = np.eye(count) if column.kind == "category" else np.array(column.codes)[:, None]
+    rows = np.vstack([rows, np.full((len(column.unseen_levels) + 1, rows.shape[1]), np.nan)])
+    for index in range(rows.shape[1]):
+        block[:, index] = rows[positions, index]
+    return positions >= count

@@ -1,0 +1,151 @@
+"""Columns that should not be predictors. Each check returns its reason as a sentence, or None."""
+
+import re
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ruleout._checks import Floats, Integers
+from ruleout.data.limits import MAX_LEVELS
+from ruleout.data.numerals import matching
+from ruleout.data.spelling import quote
+from ruleout.data.table import Table
+from ruleout.data.values import Values
+from ruleout.errors import InputError
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|fev|abr|mai|ago|set|out|okt|dez)[a-z.]*"
+_DATE = (
+    r"(?i)^\W*([a-z]{3,9},? )?(\d{4}[-/.] ?\d\d?[-/.] ?\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})"
+    rf"|\d\d?(st|nd|rd|th|\.)?[-/ ]?{_MONTH}[-/ ,]*\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}}"
+    rf"|{_MONTH}[-/ ]\d{{2,4}})([T ,].*)?\s*$"
+)
+_IDENTIFYING_WORDS = {"id", "identifier", "mrn", "ssn", "cpf", "uid", "uuid", "accession", "phone"}
+_COUNTING_WORDS = {"patient", "case", "subject", "record", "participant", "index", "row", "nhs"}
+_NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "hospital", "study"}
+_DATE_WORDS = {"date", "dob", "birthdate", "birthday", "timestamp", "datum", "fecha"}
+_PERSONAL_WORDS = {"name", "surname", "initials", "email", "address", "postcode", "nome"}
+
+
+def _words_in(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def looks_like_identifier(table: Table, column: str) -> str | None:
+    """Say why ``column`` seems to tell cases apart rather than describe them.
+
+    For a column of numbers this is a suspicion, from its name or from its counting the rows.
+    """
+    values = table._values(column).quietly()
+    words = _words_in(values.name)
+    if not values.is_numeric():
+        return unusable_reason(table, column)
+    try:
+        numbers = values.numbers()
+    except InputError:
+        return None  # Reported, with its row, if the column is used.
+    numbers = numbers[~np.isnan(numbers)]
+    distinct = np.unique(numbers)
+    name = quote(values.name)
+    if words & _DATE_WORDS and distinct[0] > 10_000:
+        return f"Column {name} holds dates."
+    if (distinct % 1).any() or distinct.size < min(10, len(table)):
+        return None
+    named = words & _IDENTIFYING_WORDS or (words and words <= _COUNTING_WORDS | _NUMBERING_WORDS)
+    if named or re.fullmatch(r"(?i)(pat|patient|case|subject|record|study)id", values.name):
+        return f"Column {name} looks like an identifier, by its name and its whole numbers."
+    if distinct.size == numbers.size >= 20:
+        digits = {len(f"{end:.0f}") for end in distinct[[0, -1]]}
+        counts_rows = np.ptp(distinct) < 1.5 * distinct.size
+        if counts_rows or (len(digits) == 1 and min(digits) >= 7):
+            return f"Column {name} looks like an identifier: a different whole number in every row."
+    return None
+
+
+def unusable_reason(table: Table, column: str) -> str | None:
+    """Say why ``column`` cannot be a predictor. A model's levels are saved and shown with it,
+    so they must not be names, record numbers, free text or dates.
+    """
+    values = table._values(column).quietly()
+    if values.is_numeric():
+        return None
+    name = quote(values.name)
+    texts, counts = values.cells.distinct, values.counts
+    filled = int(counts[matching(texts, r"[\pL\pN]")].sum())
+    if not filled and not counts[matching(texts, r"\+")].any():
+        return f"Column {name} has no values."
+    if 2 * counts[matching(texts, _DATE)].sum() > filled:
+        return f"Column {name} holds dates."
+    distinct = np.count_nonzero(counts)
+    if distinct <= 100 * MAX_LEVELS:
+        codes = values.levels().codes
+        distinct, filled = int(codes.max(initial=-1)) + 1, int((codes >= 0).sum())
+        if not filled:
+            return f"Column {name} has no values."
+    named = _words_in(values.name) & (_IDENTIFYING_WORDS | _PERSONAL_WORDS)
+    if (distinct >= 10 and 2 * distinct > filled) or (
+        named and distinct > 2 and 5 * distinct > filled
+    ):
+        prose = 2 * counts[matching(texts, r"\S+ \S+ \S")].sum() > filled
+        return (
+            f"Column {name} looks like {'free text' if prose else 'an identifier'}: "
+            f"{distinct:,} different values in {filled:,} rows."
+        )
+    if distinct > MAX_LEVELS:
+        return f"Column {name} has {distinct:,} levels; a predictor can have {MAX_LEVELS}."
+    return None
+
+
+def gives_outcome_away(table: Table, column: str, y: ArrayLike) -> str | None:
+    """Say how ``column`` alone settles the outcome ``y`` (1, 0 or NaN for each row).
+
+    It does if a rule on that column gets at least 98% of the events and 98% of the non-events
+    right: one cut for numbers, a vote per level for levels, or whether the cell is blank.
+    """
+    outcomes = np.asarray(y, dtype=np.float64)
+    known = ~np.isnan(outcomes)
+    events = outcomes[known] == 1
+    if min(events.sum(), (~events).sum()) < 10:
+        return None
+    values = table.take(known)._values(column).quietly()
+    codes, ordered = _groups(values)
+    sizes = np.bincount(codes)
+    with_event = np.bincount(codes, weights=events)
+    shares = np.stack([with_event / events.sum(), (sizes - with_event) / (~events).sum()])
+
+    rules = {"whether it is blank": _best_cut(shares[:, :1])}
+    if ordered:
+        filled = shares[:, 1:].sum(axis=1, keepdims=True)
+        if filled.min() >= 0.5:
+            rules["one cut in its values"] = _best_cut(shares[:, 1:] / filled)
+    # With few rows per level any vote is right, so this is only tried on well-filled levels.
+    if 5 * np.count_nonzero(sizes) <= len(events) and sizes[sizes < 3].sum() <= 0.1 * len(events):
+        vote = shares.argmax(axis=0)
+        rules["its value"] = min(shares[side, vote == side].sum() for side in (0, 1))
+    rule = max(rules, key=rules.__getitem__)
+    if rules[rule] < 0.98:
+        return None
+    return (
+        f"Column {quote(values.name)} gives the outcome away: {rule} alone sorts at least "
+        f"{np.floor(100 * rules[rule] + 1e-9):.0f}% of both events and non-events correctly. "
+        "Leave it out unless it is known before the outcome is."
+    )
+
+
+def _groups(values: Values) -> tuple[Integers, bool]:
+    """Number the distinct values from 1, with 0 for missing; and say whether they are ordered."""
+    if values.is_numeric():
+        try:
+            numbers = values.numbers()
+        except InputError:
+            pass  # Reported, with its row, if the column is used.
+        else:
+            ranks = np.unique(numbers, return_inverse=True)[1]
+            return np.where(np.isnan(numbers), 0, ranks + 1), True
+    return values.levels().codes + 1, False
+
+
+def _best_cut(shares: Floats) -> float:
+    """The best, over cuts and directions, of the lesser of sensitivity and specificity."""
+    below = np.cumsum(shares, axis=1)
+    either = np.maximum(np.minimum(below[0], 1 - below[1]), np.minimum(below[1], 1 - below[0]))
+    return float(either.max(initial=0))

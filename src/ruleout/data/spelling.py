@@ -1,0 +1,139 @@
+"""When two spellings are the same value, and which spellings mean "no value"."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\x00\x1a]")
+# What spreadsheets put around a cell to keep it text: '007 and ="007".
+_TEXT_GUARD = re.compile(r"""^(?:'(?=[^']+$)|="(.*)"$)""")
+_LOOSE_SPACE = re.compile(r"(?<!\d)[ _]|[ _](?!\d)")
+_DECIMAL = re.compile(r"(?:\+|(-))?(?=[.,]?\d)0*(\d*)(?:[.,](\d*))?", re.ASCII)
+_PUNCTUATION = str.maketrans("‐‑‒–—−‘’“”", "------''\"\"")
+
+_YES = (
+    "yes",
+    "y",
+    "true",
+    "sim",
+    "si",
+    "sí",
+    "oui",
+    "ja",
+    "verdadeiro",
+    "verdadero",
+    "vrai",
+    "wahr",
+)
+_NO = ("no", "n", "false", "não", "nao", "non", "nein", "falso", "faux", "falsch")
+_TRUTH = dict.fromkeys(_YES, "1") | dict.fromkeys(_NO, "0")
+BINARY = frozenset({"0", "1"})
+
+# Spreadsheet errors are translated (#NULL! is #BOŞ! in Turkish) but keep their shape.
+_NEVER_A_VALUE = re.compile(
+    r"|\?+|\.+|-{2,}|#{2,}|#\D.{0,15}[!?]|#n/[ad]|#n/b|#nv|#yok|#н/д|err:\d+"
+    r"|n/a|nan|nat|null|<na>|\\n|missing|notavailable|\((?:blank|null|empty|missing)\)"
+)
+_NOTHING_THERE = frozenset({"none", "nil", "-"})
+_NOT_KNOWN = frozenset(
+    {"na", "n.a.", "n.a", "nd", "n.d.", "n/d", "nr", "nk", "unk", "unknown", "nodata"}
+    | {f"not{word}" for word in ("applicable", "known", "recorded", "measured", "done", "reported")}
+)
+
+
+def tidy(text: str) -> str:
+    """Return ``text`` as it is shown: composed, with single spaces and nothing invisible."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    text = " ".join(text.split())
+    return _TEXT_GUARD.sub(r"\1", text) if text.startswith(("'", "=")) else text
+
+
+def fold(text: str) -> str:
+    """Return ``text`` without its letter case, Unicode form, spaces and underscores."""
+    text = tidy(text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION).replace("İ", "i")
+    return _LOOSE_SPACE.sub("", text.casefold())
+
+
+def _plain_number(text: str) -> str | None:
+    # Done on the digits: as floats, two long record numbers could become one.
+    if not (match := _DECIMAL.fullmatch(text)):
+        return None
+    sign, whole, fraction = match.groups("")
+    digits = f"{whole or 0}.{fraction.rstrip('0')}".rstrip(".")
+    return digits if digits == "0" else sign + digits
+
+
+def key(text: str) -> str:
+    """Return what all spellings of one value share.
+
+    >>> {key(text) for text in ["1", "1.0", "1,00", " Yes", "TRUE"]}
+    {'1'}
+    """
+    folded = fold(text)
+    return _TRUTH.get(folded) or _plain_number(folded) or folded
+
+
+def display(text: str) -> str:
+    """Return the name under which a level is shown and saved: ``1.0`` becomes ``1``."""
+    text = tidy(text)
+    return text if text.isdigit() else _plain_number(text) or text
+
+
+def as_text(value: object) -> str:
+    """Return a value given in Python or TOML as it would stand in a file."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def is_blank(value_key: str) -> bool:
+    """Whether this means "no value" in any column."""
+    return bool(_NEVER_A_VALUE.fullmatch(value_key))
+
+
+def is_not_known(value_key: str) -> bool:
+    """Whether this means "no value" unless it is the name of a level, as ``NA`` can be."""
+    return value_key in _NOT_KNOWN or is_blank(value_key)
+
+
+def is_marker(value_key: str) -> bool:
+    """Whether this means "no value" among numbers. Among words, ``None`` is a finding."""
+    return value_key in _NOTHING_THERE or is_not_known(value_key)
+
+
+def natural_order(value_key: str) -> tuple[float, list[str]]:
+    """Sort numbers by size, and ``4a`` between ``4`` and ``10``."""
+    number = re.match(r"-?\d+(\.\d+)?", value_key)
+    parts = [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", value_key)]
+    return float(number[0]) if number else float("inf"), parts
+
+
+def quote(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    """Join the first few ``items``, quoting those that are text."""
+    items = list(items)
+    shown = ", ".join(quote(item) if isinstance(item, str) else str(item) for item in items[:most])
+    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rows_named(numbers: Iterable[int]) -> str:
+    numbers = list(numbers)
+    return f"row{'' if len(numbers) == 1 else 's'} {listing(numbers, 5)}"
+
+
+def suggestion(text: str, choices: Sequence[str]) -> str:
+    """Return " Did you mean ...?" if one of ``choices`` is near ``text``."""
+    folded = {fold(choice): choice for choice in choices[:5000]}
+    near = get_close_matches(fold(text), folded, n=1) or [
+        choice for choice in folded if len(text) > 2 and fold(text) in choice
+    ]
+    return f" Did you mean {quote(folded[near[0]])}?" if near else ""

@@ -1,0 +1,191 @@
+"""A table whose columns are read as numbers or as levels when they are asked for."""
+
+import copy
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ruleout._checks import Flags, Floats, Integers
+from ruleout.data import numerals
+from ruleout.data.cells import Cells, Contents
+from ruleout.data.options import ReadOptions
+from ruleout.data.spelling import counted, fold, key, listing, quote, suggestion, tidy
+from ruleout.data.values import Values
+from ruleout.errors import InputError
+
+
+class Table:
+    """The cases of one file; made by :func:`read_table`.
+
+    Attributes
+    ----------
+    name : the file's name, without its folder.
+    sha256 : of the file's bytes, or of a DataFrame's names and values.
+    columns : the column names, in order. One with no name is ``column3`` or the like.
+    row_numbers : each row's number as a spreadsheet shows it; from 1 for typed sources.
+    """
+
+    def __init__(self, contents: Contents, name: str, sha256: str, options: ReadOptions) -> None:
+        self.name = name
+        self.sha256 = sha256
+        self.columns = _unique_names(contents.names)
+        self.row_numbers = contents.row_numbers
+        self._contents = contents
+        self._options = options
+        self._positions: Integers | slice = slice(None)
+        self._cells = dict(zip(self.columns, contents.columns, strict=True))
+        self._spellings: dict[str, list[str]] = {}
+        for given, column in zip(contents.names, self.columns, strict=True):
+            self._spellings.setdefault(fold(given or column), []).append(column)
+        shape = f"{counted(len(self), 'row')} and {counted(len(self.columns), 'column')}"
+        self._read_notes = [f"Read {shape} from {name} ({contents.format}).", *contents.notes]
+        self._column_notes: dict[tuple[str, str], tuple[int, str]] = {}
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}: {len(self)} rows, {len(self.columns)} columns>"
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what was read and done, growing as columns are used."""
+        return self._read_notes + [sentence for _, sentence in self._column_notes.values()]
+
+    def find(self, name: str) -> str:
+        """Return the column that ``name`` means, whatever its case, spaces or Unicode form."""
+        found = self._spellings.get(fold(name), [])
+        if not found and name in self._cells:
+            return name
+        if not found and name.strip().isdecimal():
+            found = self._spellings.get(f"column{name.strip()}", [])
+        if not found:
+            raise InputError(
+                f"There is no column {quote(name)} in {self.name}.{suggestion(name, self.columns)} "
+                f"Its columns are {listing(self.columns, 30)}.{self._contents.hint}"
+            )
+        if len(found) == 1 or all(self._same_cells(found[0], other) for other in found[1:]):
+            return found[0]
+        if self._contents.names.count(tidy(name)) == 1:
+            return tidy(name)
+        places = listing(self.columns.index(column) + 1 for column in found)
+        raise InputError(
+            f"Columns {places} of {self.name} are all named {quote(name)}, and they differ. "
+            "Rename all but one."
+        )
+
+    def take(self, positions: ArrayLike) -> "Table":
+        """Return the rows at ``positions`` (or where a mask is true). Notes are shared."""
+        chosen = np.asarray(positions)
+        chosen = chosen if chosen.size else chosen.astype(np.int64)
+        part = copy.copy(self)
+        part._positions = np.arange(len(self._contents.row_numbers))[self._positions][chosen]
+        part.row_numbers = self.row_numbers[chosen]
+        return part
+
+    def numbers(self, column: str) -> Floats:
+        """Return a column of numbers, NaN where missing. A column of yes and no gives 1 and 0."""
+        values = self._values(column)
+        if values.is_yes_no():
+            return values.levels().spread(float, np.nan)
+        return values.numbers()
+
+    def labels(self, column: str) -> pd.Categorical:
+        """Return a column of levels, with spellings merged and NaN where missing."""
+        levels = self._values(column).levels()
+        return pd.Categorical.from_codes(levels.codes, pd.Index(levels.names, dtype="str"))
+
+    def matches(
+        self, column: str, values: object | Iterable[object], *, allow_absent: bool = False
+    ) -> Flags:
+        """Return which rows hold one of ``values``, each of which must occur unless allowed."""
+        cells = self._values(column)
+        wanted = cells.keys_of(values)
+        levels = cells.levels(known=wanted)
+        absent = [text for value_key, text in wanted.items() if value_key not in levels.keys]
+        if absent and not allow_absent:
+            raise InputError(
+                f"Column {quote(cells.name)} never holds {quote(absent[0])}."
+                f"{suggestion(absent[0], levels.names)} "
+                f"Its values are {listing(levels.names) or 'all missing'}; choose among them."
+            )
+        return np.asarray(levels.spread(wanted.__contains__, False), dtype=bool)
+
+    # The rest is for the other modules of this package.
+
+    def _values(self, name: str) -> Values:
+        column = self.find(name)
+        cells = self._cells[column]
+
+        def note(topic: str, sentence: str) -> None:
+            # Parts of the table are read too; the account of the largest stands.
+            if len(self) >= self._column_notes.get((column, topic), (0, ""))[0]:
+                self._column_notes[column, topic] = (
+                    len(self),
+                    f"Column {quote(column)}: {sentence}.",
+                )
+
+        return Values(
+            name=column,
+            cells=cells,
+            codes=cells.codes[self._positions],
+            row_numbers=self.row_numbers,
+            declared_missing=self._declared_missing(column),
+            decimal=self._options.decimal,
+            marks_elsewhere=self._marks_in_file,
+            note=note,
+        )
+
+    def _raw(self) -> list[tuple[str, Cells]]:
+        """Each column's name as it was given, and its cells in this table's rows."""
+        rows = self._positions
+        return [
+            (name, cells if isinstance(rows, slice) else cells.take(rows))
+            for name, cells in zip(self._contents.names, self._contents.columns, strict=True)
+        ]
+
+    def _has_decimal_points(self) -> bool:
+        marks = {self._options.decimal} if self._options.decimal else self._marks_in_file()
+        return {mark[-1] for mark in marks} == {"."}
+
+    def _same_cells(self, first: str, second: str) -> bool:
+        return bool(self._cells[first].text.equals(self._cells[second].text))
+
+    def _declared_missing(self, column: str) -> frozenset[str]:
+        markers = set()
+        for marker in self._options.missing:
+            name, equals, value = marker.partition("=")
+            if not equals or fold(name) not in self._spellings:
+                markers.add(key(marker))
+            elif column in self._spellings[fold(name)]:
+                markers.add(key(value))
+        return frozenset(markers)
+
+    def _marks_in_file(self) -> set[str]:
+        """The decimal marks that the file's columns of numbers prove."""
+        marks: set[str] = set()
+        for cells in self._contents.columns:
+            sample = cells.text[:2000].combine_chunks()
+            stored = np.broadcast_to(cells.stored_as_number, len(cells.text))[:2000]
+            found = numerals.parse(sample, stored)
+            if 2 * found.readable.sum() > numerals.matching(sample, r"\w").sum():
+                marks |= found.marks
+        usual = self._contents.usual_decimal
+        return marks or ({f"usually {usual}"} if usual else set())
+
+
+def _unique_names(names: list[str]) -> list[str]:
+    taken: Counter[str] = Counter()
+    given = set(names)
+    unique = []
+    for position, name in enumerate(names, 1):
+        base = candidate = name or f"column{position}"
+        while taken[candidate] or (candidate != name and candidate in given):
+            taken[base] += 1
+            candidate = f"{base} ({taken[base]})"
+        taken[candidate] += 1
+        unique.append(candidate)
+    return unique

@@ -1,0 +1,94 @@
+"""Sources whose columns already have names and types: DataFrames, Parquet, SPSS and Stata."""
+
+import io
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ruleout.data.cells import Cells, Contents
+from ruleout.data.limits import check_shape
+from ruleout.data.spelling import as_text, is_not_known, key, tidy
+from ruleout.errors import InputError
+
+
+def read_frame(frame: pd.DataFrame, name: str, kind: str = "DataFrame") -> Contents:
+    check_shape(name, *frame.shape)
+    if frame.empty:
+        raise InputError(f"{name} is empty. It needs named columns and a row per case.")
+    named = [level for level in frame.index.names if level is not None and level not in frame]
+    if named:
+        frame = frame.reset_index(named)
+    names = [tidy(str(column)) for column in frame.columns]
+    columns = [cells_of(values) for _, values in frame.items()]
+    return Contents(names, columns, np.arange(1, len(frame) + 1), kind, usual_decimal=".")
+
+
+def cells_of(values: pd.Series) -> Cells:
+    try:
+        array = pa.array(values, from_pandas=True)
+        if pa.types.is_dictionary(array.type):
+            array = array.cast(array.type.value_type)
+        text = pc.cast(array, pa.string())
+    except (pa.ArrowException, OverflowError, TypeError):
+        # Mixed or nested values, which Arrow will not put in one column.
+        stored = np.array([isinstance(value, float) for value in values])
+        text = pa.array(map(as_text, values), pa.string())
+        return Cells(pa.chunked_array([pc.if_else(values.isna().to_numpy(), "", text)]), stored)
+    if pa.types.is_timestamp(array.type):
+        text = pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "")
+    numeric = pa.types.is_floating(array.type) or pa.types.is_decimal(array.type)
+    chunks = text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
+    return Cells(chunks.fill_null(""), numeric)
+
+
+def read_parquet(data: bytes, name: str) -> Contents:
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(pa.BufferReader(data))
+        check_shape(name, file.metadata.num_rows, file.metadata.num_columns)
+        frame = file.read().to_pandas(types_mapper=pd.ArrowDtype)
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
+        raise _damaged(name, "Parquet", error) from error
+    return read_frame(frame, name, "Parquet")
+
+
+def read_labelled(data: bytes, name: str, kind: str, encoding: str | None) -> Contents:
+    """Read an SPSS or Stata file. Values that it declares missing are missing."""
+    import pyreadstat
+
+    read = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
+    try:
+        _, meta = read(io.BytesIO(data), metadataonly=True, encoding=encoding)
+        check_shape(name, meta.number_rows or 0, meta.number_columns or 0)
+        frame, meta = read(io.BytesIO(data), encoding=encoding)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        raise _damaged(name, kind, error) from error
+    contents = read_frame(frame, name, kind)
+    for index, column in enumerate(frame.columns):
+        if labels := meta.variable_value_labels.get(column):
+            contents.columns[index] = _with_labels(contents.columns[index], labels)
+    return contents
+
+
+def _with_labels(cells: Cells, labels: dict[Any, str]) -> Cells:
+    """Show the labels if every value has one; otherwise only those that say "unknown"."""
+    label_of = {key(str(code)): label for code, label in labels.items()}
+    complete = set(cells.keys) - {""} <= set(label_of)
+    if not complete:
+        label_of = {code: label for code, label in label_of.items() if is_not_known(key(label))}
+    texts = map(label_of.get, cells.keys, cells.distinct.to_pylist())
+    text = pa.chunked_array([pa.array(texts, pa.string()).take(cells.codes)])
+    codes = {key(label): code for code, label in label_of.items() if not is_not_known(key(label))}
+    return Cells(text, cells.stored_as_number, codes)
+
+
+def _damaged(name: str, kind: str, error: Exception) -> InputError:
+    return InputError(
+        f"{name} cannot be read as a {kind} file ({error}). Save it again, or export it as CSV."
+    )
