@@ -1,0 +1,118 @@
+"""Choosing where the tests start, by rehearsing them on samples that development rows suggest.
+
+Nothing here sees a certification row, so a poor plan costs power and never validity.
+"""
+
+import numpy as np
+from scipy.special import expit, logit, ndtri
+from scipy.stats import rankdata
+
+from ruleout._checks import Flags, Floats, Integers
+from ruleout.guarantees._counts import just_above, p_value
+from ruleout.guarantees.sequence import Plan, climb
+
+_THRESHOLDS = 400
+_REHEARSED_THRESHOLDS = 100
+_REHEARSALS = 400
+# Starts, as multiples of the lowest one's share ruled out. Each gets an equal part of delta.
+_START_PATTERNS = ((1.0,), (1.0, 1.5), (1.0, 2.0, 4.0))
+# Both in units of share ruled out: the worth of any certificate, and of one more start as
+# insurance against faults that the rehearsals do not imagine.
+_WORTH_OF_A_CERTIFICATE = 0.2
+_WORTH_OF_A_START = 0.004
+_HOPELESS_POWER = 0.1
+# Doubts about the planning risks, as standard deviations on the log-odds scale.
+_SHIFT_DOUBT, _SLOPE_DOUBT = 0.25, 0.1
+
+
+def make_plan(
+    scores: Floats, events: Flags | None, n: int, tolerated: float, delta: float
+) -> Plan | None:
+    """Plan for ``n`` certification rows; ``None`` if these rows suggest no plan worth trying."""
+    order = np.argsort(scores) if events is None else np.lexsort((events, scores))
+    scores, events = scores[order], None if events is None else events[order]
+    # The rehearsals are part of the method, not of the study's randomness, so the seed is fixed.
+    rng = np.random.default_rng(0)
+    lines = _calibration_lines(scores, events, rng)
+    if lines is None:
+        return None
+
+    ranks = _cuts(scores, _THRESHOLDS)
+    rehearsed = ranks[:: -max(1, round(ranks.size / _REHEARSED_THRESHOLDS))][::-1]
+    p_values = p_value(*_rehearse(*lines, rehearsed, n, rng), tolerated)
+    starts, power = _best_starts(p_values, rehearsed / scores.size, delta)
+    if power < _HOPELESS_POWER:
+        return None
+
+    shares = np.zeros(ranks.size)
+    shares[np.searchsorted(ranks, rehearsed)] = starts
+    # Halfway between two scores, no rounding can carry a known score across the threshold.
+    halfway = scores[ranks[:-1] - 1] / 2 + scores[ranks[:-1]] / 2
+    return Plan(np.append(halfway, just_above(scores[-1])), shares)
+
+
+def _cuts(sorted_scores: Floats, most: int) -> Integers:
+    """Counts of rows at even quantiles, never dividing tied scores. The last is all rows."""
+    positions = np.ceil(np.linspace(0, sorted_scores.size, most + 1)[1:]).astype(np.int64) - 1
+    return np.unique(np.searchsorted(sorted_scores, sorted_scores[positions], side="right"))
+
+
+def _calibration_lines(
+    scores: Floats, events: Flags | None, rng: np.random.Generator
+) -> tuple[Floats, Floats] | None:
+    """A predictor x for each row, and plausible (a, b) in log-odds = a + b x for each rehearsal."""
+    are_risks = scores[0] >= 0 and scores[-1] <= 1
+    if are_risks:
+        predictor = logit(scores.clip(1e-4, 1 - 1e-4))
+    elif events is None:
+        return None
+    else:
+        predictor = ndtri(rankdata(scores) / (scores.size + 1))
+
+    # Heavy tails: a model that is wrong is sometimes very wrong.
+    doubt = rng.standard_t(4, (_REHEARSALS, 2)) * [_SHIFT_DOUBT, _SLOPE_DOUBT]
+    if events is None:
+        return predictor, np.array([0.0, 1.0]) + doubt
+    line, covariance = _recalibrate(predictor, events, [0.5, 0.3] if are_risks else [3.0, 3.0])
+    return predictor, rng.multivariate_normal(line, covariance, _REHEARSALS) + doubt / 2
+
+
+def _recalibrate(predictor: Floats, events: Flags, spread: list[float]) -> tuple[Floats, Floats]:
+    """Posterior mode and covariance of (a, b), under a normal prior around (0, 1)."""
+    precision = np.diag(np.power(spread, -2))
+    design = np.column_stack([np.ones_like(predictor), predictor])
+    line = np.zeros(2)
+    for _ in range(25):
+        risk = expit(design @ line)
+        covariance = np.linalg.inv((design.T * (risk * (1 - risk))) @ design + precision)
+        line = line + covariance @ (design.T @ (events - risk) - precision @ (line - [0, 1]))
+    return line, covariance
+
+
+def _rehearse(
+    predictor: Floats, lines: Floats, ranks: Integers, n: int, rng: np.random.Generator
+) -> tuple[Integers, Integers]:
+    """Missed and ruled-out counts of imagined certification samples, as (threshold, rehearsal)."""
+    sizes = np.diff(ranks, prepend=0)
+    typical = logit(np.add.reduceat(expit(predictor), ranks - sizes) / sizes)
+    cases = rng.multinomial(n, rng.dirichlet(sizes, len(lines)))
+    events = rng.binomial(cases, expit(lines[:, :1] + lines[:, 1:] * typical))
+    return events.cumsum(axis=1).T, cases.cumsum(axis=1).T
+
+
+def _best_starts(p_values: Floats, ruled_out: Floats, delta: float) -> tuple[Floats, float]:
+    """The shares of delta that did best in rehearsal, and how often they certified anything."""
+    power = (p_values <= delta).mean(axis=1)
+    promising = ruled_out[power >= power.max() / 2]
+    choices = np.zeros((ruled_out.size, len(_START_PATTERNS) * promising.size))
+    for column, starts in enumerate(
+        lowest * np.array(pattern) for lowest in promising for pattern in _START_PATTERNS
+    ):
+        nearest = np.abs(ruled_out[:, None] - starts).argmin(axis=0)
+        np.add.at(choices[:, column], nearest, 1 / starts.size)
+
+    highest = climb(p_values[:, None, :], delta * choices[:, :, None])
+    worth = np.append(ruled_out + _WORTH_OF_A_CERTIFICATE, 0)[highest].mean(axis=1)
+    useful_starts = ((choices > 0) & (power >= 0.5)[:, None]).sum(axis=0)
+    best = int(np.argmax(worth + _WORTH_OF_A_START * np.maximum(useful_starts, 1)))
+    return choices[:, best], float((highest[best] >= 0).mean())
