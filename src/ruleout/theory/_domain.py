@@ -1,12 +1,19 @@
 """Refusals: arguments outside a formula's domain, and inputs past an algorithm's limit."""
 
 import math
-from numbers import Integral
+from bisect import bisect_left
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any
 
 from ruleout.errors import InputError
 
 # Whole numbers meet floating point in every formula; far above this they overflow it.
 MAX_COUNT = 10**100
+
+# Each exhaustive search has a formula for its CPU seconds, fitted with benchmarks/theory_limits.py.
+# The formula decides, never a clock, so an input is accepted on every machine or on none.
+BUDGET_SECONDS = 45.0
 
 
 class LimitError(InputError):
@@ -22,9 +29,9 @@ def show(number: float) -> str:
     return f"{number:g}"
 
 
-def check_count(name: str, value: int, least: int = 1, most: float = MAX_COUNT) -> int:
+def check_count(name: str, value: Any, least: int = 1, most: float = MAX_COUNT) -> int:
     """Return ``value`` if it is a whole number from ``least`` to ``most``."""
-    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    whole = isinstance(value, Real) and value % 1 == 0
     if not whole:
         raise InputError(f"{name} must be a whole number; got {value!r}.")
     if value < least:
@@ -48,3 +55,26 @@ def check_limit(what: str, size: float, limit: float, remedy: str = "Use fewer p
     """Refuse a job of ``size`` units before any of it is done."""
     if size > limit:
         raise LimitError(f"{what}: the limit is {show(limit)}, and this is {show(size)}. {remedy}")
+
+
+def largest(fits: Callable[[int], bool], below: int) -> int:
+    """The largest size under ``below`` that fits, given that all smaller ones do too."""
+    return bisect_left(range(1, below), True, key=lambda size: not fits(size))
+
+
+def check_size(what: str, size: int, fits: Callable[[int], bool], remedy: str) -> None:
+    """Refuse ``size`` unless it fits, naming the largest size that does."""
+    if not fits(size):
+        check_limit(what, size, largest(fits, size), remedy)
+
+
+def choices(n: int, k: int) -> float:
+    """C(n, k) for estimates of cost: approximate, quick at any size, and never overflowing."""
+    if not 0 <= k <= n:
+        return 0.0
+    return math.exp(min(300, math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)))
+
+
+def plural(count: int, noun: str) -> str:
+    """A count with its noun."""
+    return f"{show(count)} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Hypothesis classes, each with an exact learner."""
