@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +11,13 @@ from ruleout._checks import Floats
 from ruleout.data.limits import MAX_LEVELS
 from ruleout.data.numerals import looks_like_number
 from ruleout.data.schema import Column, Declared, Kind, Schema, level_positions, missing_test
-from ruleout.data.spelling import BINARY, fold, listing, quote, rows_named
+from ruleout.data.screening import why_unusable
+from ruleout.data.spelling import BINARY, fold, listing, quote, rows_named, suggestion
 from ruleout.data.table import Table
-from ruleout.data.values import Values
+from ruleout.data.values import Levels, Values
 from ruleout.errors import InputError, RuleoutWarning
+
+_OR_LEVELS = ' If the column holds levels, declare its kind as "category" in study.toml.'
 
 
 def infer_schema(
@@ -40,8 +44,13 @@ def infer_schema(
     if twice := [name for i, name in enumerate(names) if name in names[:i]]:
         raise InputError(f"Column {quote(twice[0])} is among the predictors twice. List it once.")
     said = {fold(name): declaration for name, declaration in (declared or {}).items()}
+    undeclared = [name for name in names if fold(name) not in said]
     for name in declared or {}:
-        table.find(name)
+        if fold(name) not in map(fold, table.columns):
+            problem = f"Column {quote(name)} is declared, but {table.name} has no such column."
+            if near := suggestion(name, undeclared):
+                raise InputError(problem + near)
+            warnings.warn(problem, RuleoutWarning, stacklevel=2)
     part = table if development is None else table.take(development)
     return Schema(
         columns=tuple(
@@ -58,9 +67,14 @@ def _column(development: Values, everyone: Values, declared: Declared) -> Column
     if declared.levels:
         levels, codes = declared.levels, declared.codes
     else:
+        if reason := why_unusable(everyone):
+            remedy = "" if "no values" in reason else ", or declare its levels in study.toml"
+            raise InputError(f"{reason} Leave it out of --features{remedy}.")
         levels, codes = _observed_levels(development, kind)
-        if not declared.kind and kind == "ordinal" and development.is_numeric():
-            everyone.numbers()  # Among 0 and 1, an O in any row is a slip and not a level.
+        if not declared.kind and everyone.is_numeric() and not everyone.is_yes_no():
+            everyone.numbers(
+                advice=_OR_LEVELS
+            )  # Among 0 and 1, an O in any row is a slip and not a level.
     column = Column(
         name=development.name,
         kind=kind,
@@ -82,7 +96,7 @@ def _kind(values: Values, declared: Declared) -> Kind:
     if values.is_yes_no():
         return "ordinal"
     if values.is_numeric():
-        numbers = values.numbers(declared.unit)
+        numbers = values.numbers(declared.unit, _OR_LEVELS)
         return "ordinal" if np.isin(numbers[~np.isnan(numbers)], (0, 1)).all() else "number"
     if values.cells.value_codes and set(values.levels().keys) <= BINARY:
         return "ordinal"
@@ -110,7 +124,7 @@ def _number(development: Values, everyone: Values, declared: Declared) -> Column
             f"Every development row of column {quote(development.name)} is outside its declared "
             "range. Check the minimum or maximum, and the unit."
         )
-    _warn_of_strays(everyone, everyone.numbers(unit), declared)
+    _warn_of_strays(everyone, everyone.numbers(unit, "" if declared.kind else _OR_LEVELS), declared)
     return Column(
         name=development.name,
         kind="number",
@@ -146,6 +160,7 @@ def _observed_levels(
     if not levels.keys:
         raise _no_values(values)
     _check_level_count(values, len(levels.keys))
+    _warn_of_slips(values, levels)
     if kind == "ordinal" and set(levels.keys) <= BINARY:
         return tuple(levels.names), tuple(map(float, levels.keys))
     if kind == "ordinal" and not all(looks_like_number(k) or k[0].isdigit() for k in levels.keys):
@@ -154,6 +169,20 @@ def _observed_levels(
             f"({listing(levels.names)}) is not known. List them, lowest first, under levels."
         )
     return tuple(levels.names), None
+
+
+def _warn_of_slips(values: Values, levels: Levels) -> None:
+    """Point out a rare level that is nearly a common one, such as irregualr."""
+    counts = dict(zip(levels.keys, np.bincount(levels.codes + 1)[1:], strict=True))
+    for index, level in enumerate(levels.keys):
+        common = [other for other, count in counts.items() if count >= 10 * counts[level]]
+        if level.isalpha() and (near := get_close_matches(level, common, 1, 0.87)):
+            meant = quote(levels.names[levels.keys.index(near[0])])
+            problem = f"{{}} may be a slip for {meant}"
+            doubt = values.error(
+                levels.codes == index, problem, "It is used as a level of its own."
+            )
+            warnings.warn(str(doubt), RuleoutWarning, stacklevel=2)
 
 
 def _check_level_count(values: Values, count: int) -> None:
@@ -181,7 +210,8 @@ def _unseen(column: Column, development: Values, everyone: Values) -> tuple[str,
     unseen = tuple(levels.names[i] for i in new)
     if unseen:
         rows = rows_named(everyone.row_numbers[np.isin(levels.codes, new)].tolist())
-        everyone.note(
-            "unseen", f"the model has no level {listing(unseen)} ({rows}), so that is out of range"
-        )
+        remark = f"the model has no level {listing(unseen, 5)} ({rows}), so that is out of range"
+        everyone.note("unseen", remark)
+        if column.levels_declared:
+            warnings.warn(f"Column {quote(column.name)}: {remark}.", RuleoutWarning, stacklevel=2)
     return unseen

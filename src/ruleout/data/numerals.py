@@ -86,13 +86,18 @@ def parse(texts: pa.Array, stored_as_number: Flags) -> Numerals:
     >>> found.read(".").tolist(), found.ambiguous.tolist()
     ([1.5, 1.234, 1234.5, nan], [False, True, False, False])
     """
+    texts = pc.ascii_trim_whitespace(texts)
     plain = matching(texts, _PLAIN) & (stored_as_number | ~matching(texts, _EITHER_WAY))
     with_point = _floats(texts, plain)
     has_point = np.array(pc.match_substring(texts, "."), dtype=bool)
     with_comma = np.where(has_point & ~stored_as_number, np.nan, with_point)
 
-    rest = pc.utf8_lower(texts.filter(~plain))
-    for pattern, replacement in ((r"[\pZ\s]+", " "), (r"\p{Cf}", ""), ("[−–]", "-"), ("’", "'")):
+    rest = texts.filter(~plain)
+    # Full-width digits become plain ones, but a footnote mark as in 5¹ must not make 51.
+    if (wide := matching(rest, "[０-９]") & ~matching(rest, r"\p{No}")).any():
+        rest = pc.if_else(wide, pc.utf8_normalize(rest, "NFKC"), rest)
+    rest = pc.utf8_lower(rest)
+    for pattern, replacement in ((r"[\pZ\s]+", " "), (r"\p{Cf}", ""), ("[−–‐‑]", "-"), ("’", "'")):
         rest = pc.replace_substring_regex(rest, pattern, replacement)
     parts = pc.extract_regex(pc.utf8_trim(rest, " '=\""), _PARTS)
     sign, currency, digits, unit = (part.fill_null("") for part in parts.flatten())

@@ -7,6 +7,7 @@ import numpy as np
 
 from ruleout._checks import Floats
 from ruleout.data import spelling
+from ruleout.data.numerals import looks_like_number
 from ruleout.data.spelling import counted, listing, quote, rows_named, suggestion
 from ruleout.data.table import Table
 from ruleout.data.values import Levels, marker_test
@@ -81,13 +82,17 @@ def _sides(
         raise InputError(f"The outcome column {name} has no values. Choose another --outcome.")
     others = [level for level in levels.keys if level not in events]
 
+    # A side may be empty only if no value is left over that could be it under another name.
+    left_over = [level for level in others if level not in non_events]
+    if not non_events and len(left_over) == 1 and _same_style(left_over[0], next(iter(events))):
+        left_over = []
     for option, named in (("--event", events), ("--non-event", non_events)):
         absent = [text for level, text in named.items() if level not in levels.keys]
-        # With one value allowed, a misspelt event still shows: two other values are left.
-        explained = allow_one_value and (
-            set(levels.keys) & set(events | non_events) or len(others) == 1
-        )
-        if absent and not explained and (len(levels.keys) > 1 or option == "--non-event"):
+        if allow_one_value:
+            wrong = bool(left_over) and len(absent) == len(named)
+        else:
+            wrong = len(levels.keys) > 1
+        if absent and wrong:
             raise InputError(
                 f"The outcome column {name} never holds {quote(absent[0])}."
                 f"{suggestion(absent[0], levels.names)} "
@@ -106,6 +111,11 @@ def _sides(
             raise _too_many_values(table, name, levels, others)
         non_events = {level: level for level in others}
     return _Sides(levels, events, non_events)
+
+
+def _same_style(first: str, second: str) -> bool:
+    """0 can be the opposite of 1, and benign of malignant, but neither of the other."""
+    return looks_like_number(first) == looks_like_number(second)
 
 
 def _too_many_values(table: Table, name: str, levels: Levels, others: list[str]) -> InputError:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -66,6 +67,8 @@ def _parse(data: bytes, path: Path, options: ReadOptions) -> Contents:
         return typed.read_labelled(data, name, "SPSS", options.encoding)
     if data.startswith(b"<stata_dta>") or path.suffix.lower() == ".dta":
         return typed.read_labelled(data, name, "Stata", options.encoding)
+    if re.match(rb"(?i)\W{0,20}<(!doctype|html|table|\?xml)", data):
+        raise InputError(f"{name} is a web page or XML. Open it and save it as CSV or XLSX.")
     return read_delimited(data, name, options)
 
 

@@ -20,7 +20,7 @@ _DATE = (
     rf"|{_MONTH}[-/ ]\d{{2,4}})([T ,].*)?\s*$"
 )
 _IDENTIFYING_WORDS = {"id", "identifier", "mrn", "ssn", "cpf", "uid", "uuid", "accession", "phone"}
-_COUNTING_WORDS = {"patient", "case", "subject", "record", "participant", "index", "row", "nhs"}
+_COUNTING_WORDS = {"patient", "case", "subject", "record", "participant", "row", "nhs"}
 _NUMBERING_WORDS = {"no", "nr", "num", "number", "code", "hospital", "study"}
 _DATE_WORDS = {"date", "dob", "birthdate", "birthday", "timestamp", "datum", "fecha"}
 _PERSONAL_WORDS = {"name", "surname", "initials", "email", "address", "postcode", "nome"}
@@ -28,6 +28,10 @@ _PERSONAL_WORDS = {"name", "surname", "initials", "email", "address", "postcode"
 
 def _words_in(name: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def _names_cases(words: set[str]) -> bool:
+    return bool(words & _COUNTING_WORDS) and words <= _COUNTING_WORDS | _NUMBERING_WORDS
 
 
 def looks_like_identifier(table: Table, column: str) -> str | None:
@@ -50,7 +54,7 @@ def looks_like_identifier(table: Table, column: str) -> str | None:
         return f"Column {name} holds dates."
     if (distinct % 1).any() or distinct.size < min(10, len(table)):
         return None
-    named = words & _IDENTIFYING_WORDS or (words and words <= _COUNTING_WORDS | _NUMBERING_WORDS)
+    named = words & _IDENTIFYING_WORDS or _names_cases(words)
     if named or re.fullmatch(r"(?i)(pat|patient|case|subject|record|study)id", values.name):
         return f"Column {name} looks like an identifier, by its name and its whole numbers."
     if distinct.size == numbers.size >= 20:
@@ -65,31 +69,37 @@ def unusable_reason(table: Table, column: str) -> str | None:
     """Say why ``column`` cannot be a predictor. A model's levels are saved and shown with it,
     so they must not be names, record numbers, free text or dates.
     """
-    values = table._values(column).quietly()
+    return why_unusable(table._values(column))
+
+
+def why_unusable(values: Values) -> str | None:
+    values = values.quietly()
     if values.is_numeric():
         return None
     name = quote(values.name)
     texts, counts = values.cells.distinct, values.counts
-    filled = int(counts[matching(texts, r"[\pL\pN]")].sum())
-    if not filled and not counts[matching(texts, r"\+")].any():
-        return f"Column {name} has no values."
-    if 2 * counts[matching(texts, _DATE)].sum() > filled:
-        return f"Column {name} holds dates."
-    distinct = np.count_nonzero(counts)
+
+    def mostly(pattern: str) -> bool:
+        return bool(2 * counts[matching(texts, pattern)].sum() > filled)
+
+    distinct, filled = int(np.count_nonzero(counts)), int(counts[matching(texts, r"\S")].sum())
     if distinct <= 100 * MAX_LEVELS:
         codes = values.levels().codes
         distinct, filled = int(codes.max(initial=-1)) + 1, int((codes >= 0).sum())
-        if not filled:
-            return f"Column {name} has no values."
-    named = _words_in(values.name) & (_IDENTIFYING_WORDS | _PERSONAL_WORDS)
-    if (distinct >= 10 and 2 * distinct > filled) or (
-        named and distinct > 2 and 5 * distinct > filled
+    if not filled:
+        return f"Column {name} has no values."
+    if mostly(_DATE):
+        return f"Column {name} holds dates."
+    words = _words_in(values.name)
+    named = words & (_IDENTIFYING_WORDS | _PERSONAL_WORDS) or _names_cases(words)
+    if (
+        (distinct >= 10 and 2 * distinct > filled)
+        or (distinct >= 5 and distinct >= 0.9 * filled and len(values.codes) >= 20)
+        or (named and distinct > 2 and (distinct > 12 or 5 * distinct > filled))
+        or (distinct >= 20 and mostly(r"^\S*\d{3}\S*$"))
     ):
-        prose = 2 * counts[matching(texts, r"\S+ \S+ \S")].sum() > filled
-        return (
-            f"Column {name} looks like {'free text' if prose else 'an identifier'}: "
-            f"{distinct:,} different values in {filled:,} rows."
-        )
+        what = "free text" if mostly(r"\S+ \S+ \S") else "an identifier"
+        return f"Column {name} looks like {what}: {distinct:,} different values in {filled:,} rows."
     if distinct > MAX_LEVELS:
         return f"Column {name} has {distinct:,} levels; a predictor can have {MAX_LEVELS}."
     return None
@@ -109,7 +119,7 @@ def gives_outcome_away(table: Table, column: str, y: ArrayLike) -> str | None:
     values = table.take(known)._values(column).quietly()
     codes, ordered = _groups(values)
     sizes = np.bincount(codes)
-    with_event = np.bincount(codes, weights=events)
+    with_event = np.bincount(codes[events], minlength=len(sizes))
     shares = np.stack([with_event / events.sum(), (sizes - with_event) / (~events).sum()])
 
     rules = {"whether it is blank": _best_cut(shares[:, :1])}
@@ -117,15 +127,12 @@ def gives_outcome_away(table: Table, column: str, y: ArrayLike) -> str | None:
         filled = shares[:, 1:].sum(axis=1, keepdims=True)
         if filled.min() >= 0.5:
             rules["one cut in its values"] = _best_cut(shares[:, 1:] / filled)
-    # With few rows per level any vote is right, so this is only tried on well-filled levels.
-    if 5 * np.count_nonzero(sizes) <= len(events) and sizes[sizes < 3].sum() <= 0.1 * len(events):
-        vote = shares.argmax(axis=0)
-        rules["its value"] = min(shares[side, vote == side].sum() for side in (0, 1))
+    rules["its value"] = _vote(with_event, sizes - with_event)
     rule = max(rules, key=rules.__getitem__)
     if rules[rule] < 0.98:
         return None
     return (
-        f"Column {quote(values.name)} gives the outcome away: {rule} alone sorts at least "
+        f"Column {quote(values.name)} gives the outcome away: {rule} alone sorts "
         f"{np.floor(100 * rules[rule] + 1e-9):.0f}% of both events and non-events correctly. "
         "Leave it out unless it is known before the outcome is."
     )
@@ -142,6 +149,21 @@ def _groups(values: Values) -> tuple[Integers, bool]:
             ranks = np.unique(numbers, return_inverse=True)[1]
             return np.where(np.isnan(numbers), 0, ranks + 1), True
     return values.levels().codes + 1, False
+
+
+def _vote(events: Integers, non_events: Integers) -> float:
+    """The lesser of sensitivity and specificity when the other rows of its level judge each row.
+
+    A level with one row has no judges; if such rows are common, the vote says nothing.
+    """
+    judged = events + non_events > 1
+    right = []
+    for own, other in ((events, non_events), (non_events, events)):
+        if own[judged].sum() < 0.7 * own.sum():
+            return 0
+        wins = (own - 1) / (own.sum() - 1) > other / other.sum()
+        right.append(own[judged & wins].sum() / own[judged].sum())
+    return float(min(right))
 
 
 def _best_cut(shares: Floats) -> float:

@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from difflib import get_close_matches
 
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\x00\x1a]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\x00\x1a]")
 # What spreadsheets put around a cell to keep it text: '007 and ="007".
 _TEXT_GUARD = re.compile(r"""^(?:'(?=[^']+$)|="(.*)"$)""")
-_LOOSE_SPACE = re.compile(r"(?<!\d)[ _]|[ _](?!\d)")
+_LOOSE_MARKS = re.compile(r"(?<!\d)[ _]|[ _](?!\d)|(?<=[^\W\d])(?:-(?=[^\W\d])|\.$)")
+_SCIENTIFIC = re.compile(r"[+-]?\d(\.\d{1,20})?[eE][+-]\d\d?", re.ASCII)
 _DECIMAL = re.compile(r"(?:\+|(-))?(?=[.,]?\d)0*(\d*)(?:[.,](\d*))?", re.ASCII)
 _PUNCTUATION = str.maketrans("‐‑‒–—−‘’“”", "------''\"\"")
 
@@ -37,7 +39,7 @@ _NEVER_A_VALUE = re.compile(
 )
 _NOTHING_THERE = frozenset({"none", "nil", "-"})
 _NOT_KNOWN = frozenset(
-    {"na", "n.a.", "n.a", "nd", "n.d.", "n/d", "nr", "nk", "unk", "unknown", "nodata"}
+    {"na", "n.a", "nd", "n.d", "n/d", "nr", "nk", "unk", "unknown", "nodata"}
     | {f"not{word}" for word in ("applicable", "known", "recorded", "measured", "done", "reported")}
 )
 
@@ -51,15 +53,17 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Return ``text`` without its letter case, Unicode form, spaces and underscores."""
+    """Return ``text`` without its letter case, Unicode form, word breaks and full stop."""
     text = tidy(text)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_PUNCTUATION).replace("İ", "i")
-    return _LOOSE_SPACE.sub("", text.casefold())
+    return _LOOSE_MARKS.sub("", text.casefold())
 
 
 def _plain_number(text: str) -> str | None:
     # Done on the digits: as floats, two long record numbers could become one.
+    if _SCIENTIFIC.fullmatch(text):
+        text = f"{Decimal(text):f}"
     if not (match := _DECIMAL.fullmatch(text)):
         return None
     sign, whole, fraction = match.groups("")

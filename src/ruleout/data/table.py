@@ -1,6 +1,7 @@
 """A table whose columns are read as numbers or as levels when they are asked for."""
 
 import copy
+import warnings
 from collections import Counter
 from collections.abc import Iterable
 
@@ -14,7 +15,7 @@ from ruleout.data.cells import Cells, Contents
 from ruleout.data.options import ReadOptions
 from ruleout.data.spelling import counted, fold, key, listing, quote, suggestion, tidy
 from ruleout.data.values import Values
-from ruleout.errors import InputError
+from ruleout.errors import InputError, RuleoutWarning
 
 
 class Table:
@@ -43,6 +44,15 @@ class Table:
         shape = f"{counted(len(self), 'row')} and {counted(len(self.columns), 'column')}"
         self._read_notes = [f"Read {shape} from {name} ({contents.format}).", *contents.notes]
         self._column_notes: dict[tuple[str, str], tuple[int, str]] = {}
+        for marker in options.missing:
+            column, equals, _ = marker.partition("=")
+            if column and equals and fold(column) not in self._spellings:
+                warnings.warn(
+                    f"--missing {quote(marker)} names no column of {name}."
+                    f"{suggestion(column, self.columns)}",
+                    RuleoutWarning,
+                    stacklevel=3,
+                )
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -135,7 +145,8 @@ class Table:
             row_numbers=self.row_numbers,
             declared_missing=self._declared_missing(column),
             decimal=self._options.decimal,
-            marks_elsewhere=self._marks_in_file,
+            usual_decimal=self._contents.usual_decimal,
+            marks_in_file=self._marks_in_file,
             note=note,
         )
 
@@ -148,8 +159,10 @@ class Table:
         ]
 
     def _has_decimal_points(self) -> bool:
-        marks = {self._options.decimal} if self._options.decimal else self._marks_in_file()
-        return {mark[-1] for mark in marks} == {"."}
+        if self._options.decimal:
+            return self._options.decimal == "."
+        marks = self._marks_in_file()
+        return marks == {"."} if marks else self._contents.usual_decimal == "."
 
     def _same_cells(self, first: str, second: str) -> bool:
         return bool(self._cells[first].text.equals(self._cells[second].text))
@@ -173,8 +186,7 @@ class Table:
             found = numerals.parse(sample, stored)
             if 2 * found.readable.sum() > numerals.matching(sample, r"\w").sum():
                 marks |= found.marks
-        usual = self._contents.usual_decimal
-        return marks or ({f"usually {usual}"} if usual else set())
+        return marks
 
 
 def _unique_names(names: list[str]) -> list[str]:

@@ -41,7 +41,8 @@ class Values:
     row_numbers: Integers
     declared_missing: frozenset[str]
     decimal: str | None
-    marks_elsewhere: Callable[[], set[str]]
+    usual_decimal: str | None
+    marks_in_file: Callable[[], set[str]]
     note: Callable[[str, str], None]
 
     @cached_property
@@ -116,13 +117,13 @@ class Values:
             return False
         return bool(self.counts[self._numeric].sum() > self.counts[list(self._words)].sum())
 
-    def numbers(self, unit: str | None = None) -> Floats:
+    def numbers(self, unit: str | None = None, advice: str = "") -> Floats:
         """Return the numbers. If ``unit`` is known, a cell may carry that unit and no other."""
         if self._words:
             raise self.error(
                 np.isin(self.codes, list(self._words)),
                 "expected a number, found {}",
-                f"Correct it or leave it blank; {self.missing_remedy}.",
+                f"Correct it or leave it blank; {self.missing_remedy}.{advice}",
             )
         values = self._without_units(self.cells.numerals.read(self._decimal_mark()), unit)
         self._note_missing(np.flatnonzero(~self._numeric & (self.counts > 0)))
@@ -170,7 +171,7 @@ class Values:
         doubtful = found.ambiguous & self._numeric
         if not doubtful.any():
             return "."
-        mark = self.decimal or self._proven_mark(marks or self.marks_elsewhere(), doubtful)
+        mark = self.decimal or self._evident_mark(doubtful)
         example = doubtful[self.codes]
         first = self.codes[example.argmax()]
         if mark is None:
@@ -184,24 +185,33 @@ class Values:
             self.note("thousands", f"read {quote(text)} as {value:g}, and others like it")
         return mark
 
-    def _proven_mark(self, marks: set[str], doubtful: Flags) -> str | None:
+    def _evident_mark(self, doubtful: Flags) -> str | None:
+        """Go by the column's other numbers, or else by the file's other columns."""
         found = self.cells.numerals
+
+        def reads_thousands(mark: str) -> bool:
+            return bool((np.abs(found.read(mark))[doubtful] >= 1000).any())
+
+        marks = found.marks
+        if not marks:
+            marks = self.marks_in_file()
+            # Between commas, 1.234 is a decimal unless the whole file speaks against it.
+            if self.usual_decimal and not reads_thousands(self.usual_decimal):
+                return None if marks == {","} else self.usual_decimal
         if len(marks) != 1:
             return None
         (mark,) = marks
-        values = np.abs(found.read(mark[-1]))
-        if not (values[doubtful] >= 1000).any():
-            return mark[-1]
-        # Thousands need proof, and company: among 1.5 and 2.25, 1,234 is as likely a slip.
-        others = values[found.readable & ~found.ambiguous]
-        return mark if len(mark) == 1 and (not others.size or others.max() >= 100) else None
+        # Thousands need company: among 1.5 and 2.25, 1,234 is as likely a slip.
+        others = np.abs(found.read(mark))[found.readable & ~found.ambiguous]
+        return None if reads_thousands(mark) and others.size and others.max() < 100 else mark
 
     # Levels
 
     def keys_of(self, values: object | Iterable[object]) -> dict[str, str]:
         """Return the key and text of each value that a user names, by label or by code."""
-        several = isinstance(values, Iterable) and not isinstance(values, str)
-        texts = list(map(spelling.as_text, values if several else [values]))  # type: ignore[arg-type]
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            values = [values]
+        texts = list(map(spelling.as_text, values))
         label_of = {code: label for label, code in self.cells.value_codes.items()}
         label_of |= {label: label for label in self.cells.value_codes}
         return {label_of.get(key(text), key(text)): text for text in texts}
@@ -227,14 +237,22 @@ class Values:
         names = [spelling.display(spellings[value][0]) for value in order]
 
         self._note_missing(present[codes[present] < 0])
-        merged = [" = ".join(map(quote, texts[:5])) for texts in spellings.values() if texts[1:]]
-        if merged:
-            more = f"; and {len(merged) - 5:,} more" if merged[5:] else ""
-            self.note("merged", f"merged the spellings {'; '.join(merged[:5])}{more}")
+        self._note_merged(list(spellings.values()))
         kept = [names[rank[value]] for value in ("na", "none") if value in rank]
         if kept and not known:
             self.note("kept", f"kept {listing(kept)} as a level; use --missing if it is not one")
         return Levels(order, names, codes[self.codes])
+
+    def _note_merged(self, spellings: list[list[str]]) -> None:
+        merged = [texts for texts in spellings if len(texts) > 1]
+        if not merged:
+            return
+        # Notes reach the report, so values that may be identifiers are counted and not shown.
+        if len(spellings) > min(20, max(5, len(self.codes) // 10)):
+            self.note("merged", f"merged different spellings of {counted(len(merged), 'value')}")
+        else:
+            shown = "; ".join(" = ".join(map(quote, texts[:5])) for texts in merged)
+            self.note("merged", f"merged the spellings {shown}")
 
     def _note_missing(self, positions: Integers) -> None:
         texts = zip(map(tidy, self.cells.spelled(positions)), self.counts[positions], strict=True)

@@ -5,7 +5,8 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime, time
 from pathlib import Path
 from typing import TextIO
 
@@ -23,6 +24,7 @@ from ruleout.data.typed import cells_of
 from ruleout.errors import InputError
 
 _Columns = list[tuple[str, Cells]]
+_SheetValue = str | float | datetime
 
 _SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t"}
 _BLOCK_CELLS = 500_000
@@ -30,6 +32,7 @@ _FORMULA = r"^[\s\pZ]*[=+\-@]|^[\t\r]"
 _SIGNED_NUMBER = r"^ *[+-]([.,]?\d[\d.,]*([eE][+-]?\d+)? ?%?)? *$"
 # Text that a spreadsheet can hold as a number with nothing lost, unlike 007 or a 16-digit code.
 _SAFE_NUMBER = r"^ *-?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]?\d\d?)? *$"
+_ISO_DATE = r"^(19[1-9]|2\d\d)\d-\d\d-\d\d( \d\d:\d\d:\d\d)?$"
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_576, 16_384, 32_767
 
 
@@ -156,31 +159,47 @@ def _write_workbook(columns: _Columns, path: Path, points_group: bool) -> None:
             "characters in a cell, which is too little for this table. Write a .csv file."
         )
     with tempfile.TemporaryDirectory() as scratch:
-        book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": scratch})
+        book = xlsxwriter.Workbook(
+            path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        )
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
-        bold = book.add_format({"bold": True})
+        day, moment = (book.add_format({"num_format": f"yyyy-mm-dd{t}"}) for t in ("", " hh:mm:ss"))
+
+        def write(row: int, column: int, value: _SheetValue) -> None:
+            if isinstance(value, float):
+                sheet.write_number(row, column, value)
+            elif isinstance(value, datetime):
+                sheet.write_datetime(row, column, value, day if value.time() == time() else moment)
+            elif value.startswith("<r>"):
+                # XlsxWriter would take this for its own markup, unless it comes in pieces.
+                sheet.write_rich_string(row, column, *"<r", value[2:])
+            elif value:
+                sheet.write_string(row, column, value)
+
         for index, (name, _) in enumerate(columns):
-            sheet.write_string(0, index, name, bold)
+            write(0, index, name)
         for block in _blocks(columns):
             values = [_sheet_values(cells, block, points_group) for _, cells in columns]
-            for row, cells_in_row in enumerate(zip(*values, strict=True), block.start + 1):
-                for index, value in enumerate(cells_in_row):
-                    if not isinstance(value, str):
-                        sheet.write_number(row, index, value)
-                    elif value:
-                        sheet.write_string(row, index, value)
+            for row, values_in_row in enumerate(zip(*values, strict=True), block.start + 1):
+                for index, value in enumerate(values_in_row):
+                    write(row, index, value)
         try:
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None
 
 
-def _sheet_values(cells: Cells, rows: slice, points_group: bool) -> list[str | float]:
+def _sheet_values(cells: Cells, rows: slice, points_group: bool) -> list[_SheetValue]:
     texts = cells.text[rows].combine_chunks()
     stored = np.broadcast_to(cells.stored_as_number, len(cells.text))[rows]
     numeric = matching(texts, _SAFE_NUMBER) | (stored & matching(texts, r"^-?\d"))
     if points_group:
         numeric &= stored | ~matching(texts, r"\.")
-    pairs = zip(texts.to_pylist(), numeric.tolist(), strict=True)
-    return [_ExactFloat(text) if is_number else text for text, is_number in pairs]
+    values = texts.to_pylist()
+    for row in np.flatnonzero(numeric).tolist():
+        values[row] = _ExactFloat(values[row])
+    for row in np.flatnonzero(matching(texts, _ISO_DATE)).tolist():
+        with suppress(ValueError):
+            values[row] = datetime.fromisoformat(values[row])
+    return list(values)

@@ -1,0 +1,170 @@
+"""Tell a table's own rows from the titles, headers, totals and notes above and below them.
+
+These rules see a sample of rows, each under its position in the file; empty rows are left out.
+"""
+
+import re
+from collections import Counter
+
+from ruleout.data.numerals import UNITS, looks_like_number
+from ruleout.data.spelling import fold, is_marker, key
+
+Row = list[str]
+Rows = dict[int, Row]
+
+_MARGIN_ROWS = 50
+_UNIT = re.compile(rf"{UNITS}|[(\[].*[)\]]|[-–—=:+]+", re.IGNORECASE)
+_PROSE = re.compile(r"\w \S|: |:$|^[#*(]")
+_TOTAL = re.compile(
+    r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|soma|suma|gesamt|mean|average|avg|median"
+    r"|média|moyenne|mittelwert|overall)"
+    r"( (of |\(|general|geral|cases|rows|patients|records|n\b).*)?[ :.]*",
+    re.IGNORECASE,
+)
+# These are also first names and states, so alone they do not make a row a total.
+_STATISTIC = re.compile(r"(sd|std|stdev|min|minimum|max|maximum|count|n)[ :.]*", re.IGNORECASE)
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell) and not looks_like_number(cell) and not is_marker(key(cell))
+
+
+class Body:
+    """What the table's own rows look like: the columns they fill, and those that hold numbers."""
+
+    def __init__(self, rows: Rows) -> None:
+        sizes = sorted(sum(map(bool, row)) for row in rows.values())
+        wide = [r for r in rows.values() if 2 * sum(map(bool, r)) > sizes[len(sizes) * 3 // 4]]
+        columns = list(enumerate(zip(*wide, strict=True)))
+        self.filled = [i for i, cells in columns if 2 * sum(map(bool, cells)) > len(cells)]
+        self.numeric = {
+            i
+            for i, cells in columns
+            if sum(map(looks_like_number, cells)) > sum(map(_is_word, cells[1:]))
+        }
+
+    def spans(self, row: Row) -> bool:
+        return 3 * sum(bool(row[i]) for i in self.filled) >= 2 * len(self.filled)
+
+    def numbers(self, row: Row) -> int:
+        """How many of the columns of numbers hold a number in this row."""
+        return sum(looks_like_number(row[i]) for i in self.numeric)
+
+    def words(self, row: Row) -> int:
+        """How many of the columns of numbers hold a word in this row."""
+        return sum(_is_word(row[i]) for i in self.numeric)
+
+    def is_case(self, row: Row) -> bool:
+        return self.spans(row) and self.numbers(row) > self.words(row)
+
+
+def first_table_row(top: Rows, body: Body) -> int:
+    """Return the first row that is no title. A case with many blanks must not pass for one."""
+    for at, row in top.items():
+        if body.spans(row) or (body.numbers(row) and not body.words(row)):
+            return at
+    return min(top)
+
+
+def find_heading(top: Rows, body: Body) -> int | None:
+    """Return the row that has words where the rows below have numbers, if there is one."""
+    best, cases = None, 0
+    for at, row in list(top.items())[:_MARGIN_ROWS]:
+        if body.is_case(row):
+            # "Year, 2024" above a narrow table looks like a case, but a run of cases is the table.
+            cases += 1
+            if best is not None or cases > 3:
+                break
+        elif body.spans(row) and body.words(row) > body.numbers(row) and not _is_units(row):
+            # With a single word, the row could as well be a case with a slip in it.
+            sure = body.words(row) > 1
+            if best is None:
+                if not sure and at - 1 in top and body.is_case(top[at - 1]):
+                    break
+                best = at
+            elif not body.numbers(row) and (
+                _is_caption(top[best])
+                or (sure and at - 1 not in top)
+                or _names(row) > _names(top[best]) + (not sure)
+            ):
+                best = at
+    return best
+
+
+def _names(row: Row) -> int:
+    return len(set(row) - {""})
+
+
+def _is_caption(row: Row) -> bool:
+    first = next(filter(None, row))
+    return first.startswith("# ") or first.endswith(":")
+
+
+def _is_units(row: Row) -> bool:
+    return all(_UNIT.fullmatch(cell) for cell in row if cell)
+
+
+def under_heading(top: Rows, header: int, body: Body) -> list[int]:
+    """Return the rows right under the header that hold units, descriptions or a ruled line."""
+    found = []
+    for at in (header + 1, header + 2):
+        row = top.get(at)
+        if row is None or at == max(top) or any(map(looks_like_number, row)):
+            break
+        elsewhere = any(
+            cell and not _UNIT.fullmatch(cell) and cell == other[i]
+            for position, other in top.items()
+            if position > at
+            for i, cell in enumerate(row)
+        )
+        has_unit = any(_UNIT.fullmatch(row[i]) and _is_word(row[i]) for i in body.numeric)
+        if elsewhere or not (_is_units(row) or has_unit or body.words(row) > 1):
+            break
+        found.append(at)
+    return found
+
+
+def find_footer(bottom: Rows, body: Body) -> list[int]:
+    """Return the last rows if they are totals or notes. A row that may be a case stays."""
+    seen = Counter((i, fold(cell)) for row in bottom.values() for i, cell in enumerate(row) if cell)
+    positions = list(bottom)
+    start = len(positions)
+    for index in range(len(positions) - 1, max(0, len(positions) - _MARGIN_ROWS), -1):
+        at = positions[index]
+        row = bottom[at]
+        words = [(i, cell) for i, cell in enumerate(row) if _is_word(cell)]
+        # A word that other rows have in the same column is a level, which notes do not hold.
+        fresh = bool(words) and all(seen[i, fold(cell)] == 1 for i, cell in words)
+        after_gap = at - 1 not in bottom
+        if fresh and _is_remark(row, words[0], body, after_gap):
+            # What lies between it and a gap or a note below, such as a legend, goes with it.
+            if after_gap or all(_is_aside(bottom[p], body) for p in positions[index + 1 : start]):
+                start = index
+        elif body.spans(row) and not (fresh and _is_aside(row, body)):
+            break
+    return positions[start:]
+
+
+def _is_remark(row: Row, first_word: tuple[int, str], body: Body, after_gap: bool) -> bool:
+    column, label = first_word
+    if _TOTAL.fullmatch(label):
+        return True
+    if any(row[:column]):
+        return False
+    alone, prose = _names(row) == 1, bool(_PROSE.search(label))
+    if column in body.numeric:
+        if _STATISTIC.fullmatch(label) or re.search(":( |$)", label):
+            return True
+        if len(body.filled) == 1:
+            return prose and not re.match(r"[<>~]|about ", label)
+        return alone or (prose and after_gap) or ((prose or after_gap) and not body.numbers(row))
+    if body.spans(row) and not (after_gap and prose and body.words(row)):
+        return False
+    odd = prose or after_gap or not any(map(str.isalnum, label))
+    return label.endswith(":") or (odd and not body.numbers(row))
+
+
+def _is_aside(row: Row, body: Body) -> bool:
+    """Whether this can be one more line of a note, a legend or a block of statistics."""
+    first = next(filter(None, row))
+    return bool(_STATISTIC.fullmatch(first)) or bool(body.words(row)) or not body.spans(row)

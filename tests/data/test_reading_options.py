@@ -1,0 +1,49 @@
+import subprocess
+import sys
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from ruleout.cli._reading import reads_table
+from ruleout.data import ReadOptions
+from ruleout.errors import InputError
+
+
+def run(*words):
+    app, received = typer.Typer(), []
+
+    @app.command()
+    @reads_table
+    def command(file: str, seed: int = 0, *, reading: "ReadOptions"):
+        received.extend([file, seed, reading])
+
+    CliRunner().invoke(app, list(words), catch_exceptions=False)
+    return received
+
+
+def test_a_command_receives_the_options_as_one():
+    words = ["a.csv", "--seed", "3", "--separator", "tab", "--missing", "9", "--missing", "x=1"]
+    assert run(*words) == ["a.csv", 3, ReadOptions(separator="\t", missing=("9", "x=1"))]
+    assert run("a.csv", "--no-header")[2].model_fields_set == {"no_header"}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["--encoding", "klingon"],
+        ["--encoding", "base64"],
+        ["--separator", "::"],
+        ["--decimal", "x"],
+        ["--header-row", "0"],
+        ["--header-row", "2", "--no-header"],
+    ],
+)
+def test_a_bad_option_is_named(words):
+    with pytest.raises(InputError, match=words[0]):
+        run("a.csv", *words)
+
+
+def test_the_options_load_nothing_heavy():
+    code = "import sys, ruleout.cli._reading; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

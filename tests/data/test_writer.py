@@ -1,0 +1,89 @@
+import csv
+import datetime
+import errno
+import io
+import os
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from ruleout.data import read_table, write_table
+from ruleout.errors import InputError
+
+FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", " =A1", "\t=A1"]
+TEXT = ['say "a", b', "a;=b", "two\nlines", "São", "007", "1234567890123456789", "<r>&</r>"]
+
+
+def cases(**columns):
+    return read_table(pd.DataFrame(columns))
+
+
+def written(table, **extra):
+    write_table(table, extra, stream := io.StringIO())
+    return list(csv.reader(io.StringIO(stream.getvalue())))
+
+
+def test_csv_text_is_never_a_formula_and_numbers_stay_numbers():
+    numbers = ["-5", "-0,5", "+3", "-1e-05", "-"]
+    rows = written(cases(**{"=name": FORMULAS + numbers + TEXT}))
+    assert [cell for (cell,) in rows] == ["'=name", *("'" + f for f in FORMULAS), *numbers, *TEXT]
+
+
+def test_workbook_cells_have_the_right_types(tmp_path):
+    cells = [*FORMULAS, *TEXT, "2024-02-30", "-5", "2024-05-01"]
+    write_table(cases(**{"=name": cells}), {}, tmp_path / "out.xlsx")
+    found = [cell for (cell,) in openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows]
+    assert [c.value for c in found] == ["=name", *cells[:-2], -5, datetime.datetime(2024, 5, 1)]
+    assert "f" not in {cell.data_type for cell in found}
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".XLSX"])
+def test_floats_come_back_exactly(tmp_path, suffix):
+    random = np.random.default_rng(0)
+    risk = np.append(random.random(300) * 10.0 ** random.integers(-30, 20, 300), [-1.234, np.nan])
+    single = risk.astype(np.float32)
+    table = cases(centre=["São Paulo"] * len(risk))
+    write_table(table, {"risk": risk, "single": single}, path := tmp_path / f"out{suffix}")
+    again = read_table(path)
+    assert_array_equal(again.numbers("risk"), risk)
+    assert_array_equal(again.numbers("single"), single.astype(float))
+    assert again.labels("centre")[0] == "São Paulo"
+
+
+def test_input_cells_are_unchanged_and_a_namesake_is_kept():
+    table = cases(Risk=["1,50", "?", "x"], risk_input=["a", "b", "c"]).take([1, 0])
+    assert written(table, risk=[0.5, None], decision=pd.Categorical(["no", "yes"])) == [
+        ["Risk_input_input", "risk_input", "risk", "decision"],
+        ["?", "b", "0.5", "no"],
+        ["1,50", "a", "", "yes"],
+    ]
+
+
+def test_grouped_thousands_do_not_become_decimals_in_a_workbook(tmp_path):
+    (tmp_path / "in.csv").write_text("n;share\n1.234;0,5\n987;0,25\n")
+    write_table(read_table(tmp_path / "in.csv"), {}, tmp_path / "out.xlsx")
+    assert read_table(tmp_path / "out.xlsx").numbers("n").tolist() == [1234, 987]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_a_full_disk_leaves_the_old_file(tmp_path, monkeypatch, name):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (path := tmp_path / name).write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match=f"No space left.*{name}"):
+        write_table(cases(x=[1]), {}, path)
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_refusals(tmp_path):
+    with pytest.raises(InputError, match=r"\.csv or \.xlsx"):
+        write_table(cases(x=[1]), {}, tmp_path / "out.pdf")
+    with pytest.raises(InputError, match=r"Write a \.csv file"):
+        write_table(cases(x=["a" * 40_000]), {}, tmp_path / "out.xlsx")
+    assert not list(tmp_path.iterdir())
