@@ -1,12 +1,31 @@
 """Batches of fits on one table, each sent to the engine that suits it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple, get_args
+from typing import NamedTuple, Protocol, get_args
 
 from ruleout.errors import InputError
 from ruleout.models.fits import BestRound, Engine, Fit, Singles, Table
 from ruleout.models.xgboost_engine import XGBoostEngine
+
+# A lane's cost doubles with each level, while XGBoost's levels off.
+MAX_LANE_DEPTH = 8
+# By depth: the most columns, and the most rows times columns, at which five busy lanes (a single
+# inner cross-validation) still beat XGBoost in benchmarks/engine_scaling.py.
+_HAND_OVER = {
+    1: (256, math.inf),
+    2: (256, math.inf),
+    3: (256, math.inf),
+    4: (256, 2_000_000),
+    5: (128, 600_000),
+    6: (64, 200_000),
+}
+
+
+class Grower(Protocol):
+    def best_rounds(self, fits: Sequence[Fit]) -> list[BestRound]: ...
+    def scores(self, fits: Sequence[Fit]) -> list[Singles]: ...
 
 
 class Scored(NamedTuple):
@@ -22,17 +41,43 @@ def check_engine(engine: Engine) -> None:
 
 
 def uses_lanes(engine: Engine, table: Table, max_depth: int) -> bool:
-    return False
+    """Decide by the problem alone, so that neither the machine nor the batch changes a result."""
+    if engine == "lanes" and max_depth > MAX_LANE_DEPTH:
+        raise InputError(
+            f"The lane engine grows trees up to depth {MAX_LANE_DEPTH}; got {max_depth}. "
+            "Use engine 'auto' or 'xgboost'."
+        )
+    if engine != "auto":
+        return engine == "lanes"
+    most_columns, most_values = _HAND_OVER.get(max_depth, (0, 0))
+    return table.X.shape[1] <= most_columns and table.X.size <= most_values
+
+
+def _assign(
+    table: Table, fits: Sequence[Fit], engine: Engine
+) -> Iterator[tuple[Grower, list[Fit]]]:
+    if in_lanes := [fit for fit in fits if uses_lanes(engine, table, fit.max_depth)]:
+        from ruleout.models.lanes.engine import LaneEngine
+
+        yield LaneEngine(table, max(fit.max_depth for fit in in_lanes)), in_lanes
+    if others := [fit for fit in fits if fit not in in_lanes]:
+        yield XGBoostEngine(table), others
 
 
 def best_rounds(table: Table, fits: Sequence[Fit], engine: Engine) -> list[BestRound]:
     """Run each fit's inner cross-validation."""
-    return XGBoostEngine(table).best_rounds(fits)
+    best: dict[Fit, BestRound] = {}
+    for grower, its_fits in _assign(table, fits, engine):
+        best.update(zip(its_fits, grower.best_rounds(its_fits), strict=True))
+    return [best[fit] for fit in fits]
 
 
 def score_fits(table: Table, fits: Sequence[Fit], engine: Engine) -> list[Scored]:
     """Grow each fit, choosing its rounds first if it has none."""
-    chosen = iter(best_rounds(table, [fit for fit in fits if fit.n_rounds is None], engine))
-    rounds = [fit.n_rounds or next(chosen).refit_rounds for fit in fits]
-    refits = [replace(fit, n_rounds=n) for fit, n in zip(fits, rounds, strict=True)]
-    return list(map(Scored, XGBoostEngine(table).scores(refits), rounds))
+    scored: dict[Fit, Scored] = {}
+    for grower, its_fits in _assign(table, fits, engine):
+        chosen = iter(grower.best_rounds([fit for fit in its_fits if fit.n_rounds is None]))
+        rounds = [fit.n_rounds or next(chosen).refit_rounds for fit in its_fits]
+        refits = [replace(fit, n_rounds=n) for fit, n in zip(its_fits, rounds, strict=True)]
+        scored.update(zip(its_fits, map(Scored, grower.scores(refits), rounds), strict=True))
+    return [scored[fit] for fit in fits]
