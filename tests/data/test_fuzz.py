@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from ruleout import data
+from ruleout.data import delimited
 from ruleout.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::ruleout.errors.RuleoutWarning")
@@ -63,6 +64,30 @@ def test_any_bytes(path, start, rest):
     use(path, start + rest)
 
 
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.lists(
+            st.sampled_from(
+                ["1", "", " 2", '"a,b"', ' "a,b"', '"a\nb"', '"a""b"', '5"', '"x', "é"]
+            ),
+            min_size=2,
+            max_size=3,
+        ),
+        min_size=1,
+        max_size=3,
+    ),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_the_quick_splitter_agrees_with_the_standard_library_or_declines(rows, end):
+    text = "".join(",".join(row) + end for row in rows)
+    columns = delimited._split_evenly(io.StringIO(text, newline="").readlines(), ",")
+    if columns is not None:
+        more = io.StringIO(text + "next\n", newline="")
+        found = [list(row) for row in zip(*(c.to_pylist() for c in columns), strict=True)]
+        assert [*found, ["next"]] == list(csv.reader(more, skipinitialspace=True))
+
+
 def damaged(content, chance):
     content = bytearray(content)
     for _ in range(chance.randint(1, 3)):
@@ -71,14 +96,14 @@ def damaged(content, chance):
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "sheet", "parquet", "stata"])
-def test_damaged_files(path, kind, seeds=range(40)):
+def test_damaged_files(path, kind):
     frame = pd.DataFrame({"age": [51.5, 64, 38], "shape": ["oval", "é", ""], "y": [0, 1, 1]})
     whole = io.BytesIO()
     if kind == "stata":
         frame.to_stata(whole, version=118, time_stamp=pd.Timestamp("2024-01-01"))
     else:
         (frame.to_parquet if kind == "parquet" else frame.to_excel)(whole)
-    for seed in seeds:
+    for seed in range(40):
         chance = random.Random(seed)
         if kind != "sheet":
             use(path, damaged(whole.getvalue(), chance))

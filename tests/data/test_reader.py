@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from ruleout.data import ReadOptions, limits, read_outcome, read_table
+from ruleout.data import ReadOptions, delimited, limits, read_outcome, read_table
 from ruleout.errors import InputError, RuleoutWarning
 
 CLEAN = """\
@@ -193,6 +193,16 @@ def test_a_cell_of_several_lines_is_one_cell(read):
     table = read('age,remark,y\n40,"firm, mobile, small\nseen twice, by two, at home",1\n50,,0\n')
     assert table.numbers("age").tolist() == [40, 50]
     assert table.row_numbers.tolist() == [2, 3]
+
+
+def test_a_long_file_with_odd_rows_here_and_there(read, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 100)
+    ends = {0: ',"two\nlines"\n', 1: "\n", 2: ",x\n\n"}
+    text = "n,y,remark\n" + "".join(f"{i},1" + ends.get(i % 53, ',"a, b"\n') for i in range(900))
+    table = read(text + "Total,900,\n")
+    assert table.numbers("n").tolist() == list(range(900))
+    assert table.row_numbers[-1] == 1 + 900 + 17
+    assert (table.labels("remark") == "two lines").sum() == 17
 
 
 def test_short_rows_are_noted(read):

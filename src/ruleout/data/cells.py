@@ -24,8 +24,11 @@ class Cells:
 
     def take(self, rows: Integers) -> "Cells":
         stored = self.stored_as_number
-        if len(rows) and (np.diff(rows) == 1).all():
-            text = self.text[rows[0] : rows[-1] + 1]  # The usual case, and no copy.
+        breaks = np.flatnonzero(np.diff(rows) != 1) + 1
+        if len(rows) and len(breaks) < len(rows) // 1000 + 1:
+            # Long runs of rows, the usual case, need no copy.
+            runs = [self.text[run[0] : run[-1] + 1] for run in np.split(rows, breaks)]
+            text = pa.chunked_array([chunk for run in runs for chunk in run.chunks])
         else:
             text = self.text.take(rows)
         return Cells(text, stored if isinstance(stored, bool) else stored[rows], self.value_codes)
@@ -50,7 +53,9 @@ class Cells:
         texts = self.distinct
         if self.value_codes:
             texts = pa.array([self.value_codes.get(key, key) for key in self.keys], texts.type)
-        return numerals.parse(texts, stored)
+        found = numerals.parse(texts, stored)
+        pa.default_memory_pool().release_unused()
+        return found
 
     @cached_property
     def keys(self) -> list[str]:

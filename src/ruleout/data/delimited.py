@@ -4,13 +4,15 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain, islice
+from typing import Any, TextIO
 
 import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 
 from ruleout._checks import Integers
 from ruleout.data import layout
@@ -25,7 +27,7 @@ _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "s
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _UNSPLIT = re.compile(r"[\t;|]|,\S")
 _SAMPLE_LINES = 200
-_BLOCK_CELLS = 100_000
+_BLOCK_CHARACTERS = 1_000_000
 
 
 def read_delimited(data: bytes, name: str, options: ReadOptions) -> Contents:
@@ -47,7 +49,7 @@ def read_delimited(data: bytes, name: str, options: ReadOptions) -> Contents:
         if stated:
             head[0] = "\n"
         separator = options.separator or (stated[1] if stated else _find_separator(head))
-        columns, widths = _split(chain(head, lines), separator, name)
+        columns, widths = _split(head, lines, separator, name)
     except UnicodeError as error:
         raise InputError(
             f"{name} is not {encoding} text. Name its encoding with --encoding, such as "
@@ -61,7 +63,7 @@ def read_delimited(data: bytes, name: str, options: ReadOptions) -> Contents:
     return layout.find_table(grid, name, options)
 
 
-def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _records(lines: Iterable[str], separator: str) -> Any:
     if separator == " ":
         lines = (line.strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -93,46 +95,81 @@ def _find_separator(head: list[str]) -> str:
     return best if merits[best] else ","
 
 
-def _split(lines: Iterable[str], separator: str, name: str) -> tuple[list[Cells], Integers]:
-    """Return the columns, short rows padded, and the number of cells that each row had."""
+def _split(
+    head: list[str], rest: TextIO, separator: str, name: str
+) -> tuple[list[Cells], Integers]:
+    """Return the columns, short rows padded, and the number of cells that each row had.
+
+    Lines go into Arrow a block at a time, since Python's strings take ten times the room.
+    """
     columns: list[list[pa.Array]] = []
     widths = [np.zeros(0, dtype=np.int64)]
-    done = 0
-    for block in _blocks(_records(lines, separator), name):
-        counts = np.diff(block.offsets).astype(np.int64)
-        check_shape(name, done + len(block), max(len(columns), counts.max()))
-        _check_quotes(block, separator, done, name)
-        columns += [[pa.repeat("", done)] for _ in range(len(columns), counts.max())]
-        starts = np.asarray(block.offsets)[:-1]
-        for index, column in enumerate(columns):
-            positions = pa.array(starts + index, mask=counts <= index)
-            column.append(block.values.take(positions).fill_null(""))
+    done, lines = 0, head
+    while lines:
+        if len(longest := max(lines, key=len)) > _BLOCK_CHARACTERS:
+            check_shape(name, 1, longest.count(separator))
+        if done and (block := _split_evenly(lines, separator)):
+            counts = np.full(len(lines), len(block))
+        else:
+            rows = _split_anyhow(lines, rest, separator, done, name)
+            counts, starts = np.diff(rows.offsets).astype(np.int64), np.asarray(rows.offsets)[:-1]
+            check_shape(name, len(counts), counts.max())
+            block = [
+                rows.values.take(pa.array(starts + index, mask=counts <= index)).fill_null("")
+                for index in range(counts.max())
+            ]
+        check_shape(name, done + len(counts), max(len(columns), len(block)))
+        columns += [[pa.repeat("", done)] for _ in range(len(columns), len(block))]
+        block += [pa.repeat("", len(counts))] * (len(columns) - len(block))
+        for column, cells in zip(columns, block, strict=True):
+            column.append(cells)
         widths.append(counts)
-        done += len(block)
+        done += len(counts)
+        lines = rest.readlines(_BLOCK_CHARACTERS)
     return [Cells(pa.chunked_array(column)) for column in columns], np.concatenate(widths)
 
 
-def _blocks(records: Iterator[list[str]], name: str) -> Iterator[pa.ListArray]:
-    """Move rows into Arrow a few at a time, since Python's strings take ten times the room."""
-    done, size = 0, 20
-    while True:
-        rows: list[list[str]] = []
-        try:
-            rows.extend(islice(records, size))
-        except csv.Error as error:
-            raise _open_quote(name, done + len(rows) + 1) from error
-        if not rows:
-            return
-        yield (block := pa.array(rows, pa.list_(pa.string())))
-        done += len(rows)
-        size = max(200, _BLOCK_CELLS * len(rows) // max(len(block.values), len(rows)))
+def _split_evenly(lines: list[str], separator: str) -> list[pa.Array] | None:
+    """Split with Arrow, which is much faster, if each line is one row and all are equally long."""
+    text = "".join(lines)
+    # Arrow does not open a quotation that follows a space.
+    spaced_quote = ' "' in text and re.search(rf'(^|[\s{re.escape(separator)}]) "', text)
+    if spaced_quote or text.count('"') % 2 or separator == " " or not separator.isascii():
+        return None
+    try:
+        names = [str(i) for i, _ in enumerate(next(_records(lines, separator)))] or ["0"]
+        table = arrow_csv.read_csv(
+            pa.py_buffer(data := text.encode()),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except (pa.ArrowInvalid, csv.Error):
+        return None
+    if len(table) != len(lines) or len(list(_records([lines[-1], "\n"], separator))) != 2:
+        return None
+    return [pc.ascii_ltrim(column.combine_chunks(), " ") for column in table.columns]
+
+
+def _split_anyhow(
+    lines: list[str], rest: TextIO, separator: str, done: int, name: str
+) -> pa.ListArray:
+    """Split rows of any length, taking lines from ``rest`` only to finish a quoted cell."""
+    records = _records(chain(lines, iter(rest.readline, "")), separator)
+    rows: list[list[str]] = []
+    try:
+        while records.line_num < len(lines):
+            rows.append(next(records))
+    except csv.Error as error:
+        raise _open_quote(name, done + len(rows) + 1) from error
+    block = pa.array(rows, pa.list_(pa.string()))
+    if any('"' in line for line in lines):
+        _check_quotes(block, separator, done, name)
+    return block
 
 
 def _check_quotes(block: pa.ListArray, separator: str, done: int, name: str) -> None:
     """Refuse a cell that has swallowed the rows below it."""
-    text = block.values.buffers()[2]
-    if text is None or not re.search(b"[\r\n]", text):
-        return
     cells = np.flatnonzero(matching(block.values, "[\r\n]"))
     rows = np.asarray(pc.list_parent_indices(block))[cells]
     width = max(2, int(np.median(np.diff(block.offsets))))

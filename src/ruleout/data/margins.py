@@ -78,14 +78,14 @@ def find_heading(top: Rows, body: Body) -> int | None:
         elif body.spans(row) and body.words(row) > body.numbers(row) and not _is_units(row):
             # With a single word, the row could as well be a case with a slip in it.
             sure = body.words(row) > 1
+            apart = sure or (_names(row) > 1 and not _has_level(top, at))
             if best is None:
                 if not sure and at - 1 in top and body.is_case(top[at - 1]):
                     break
                 best = at
             elif not body.numbers(row) and (
                 _is_caption(top[best])
-                or (sure and at - 1 not in top)
-                or _names(row) > _names(top[best]) + (not sure)
+                or (apart and (at - 1 not in top or _names(row) > _names(top[best])))
             ):
                 best = at
     return best
@@ -93,6 +93,13 @@ def find_heading(top: Rows, body: Body) -> int | None:
 
 def _names(row: Row) -> int:
     return len(set(row) - {""})
+
+
+def _has_level(top: Rows, at: int) -> bool:
+    """Whether a word of this row recurs further down its column, as those of cases do."""
+    words = [(i, c) for i, c in enumerate(top[at]) if _is_word(c) and not _UNIT.fullmatch(c)]
+    below = [row for position, row in top.items() if position > at and row != top[at]]
+    return any(cell == row[i] for row in below for i, cell in words)
 
 
 def _is_caption(row: Row) -> bool:
@@ -111,14 +118,8 @@ def under_heading(top: Rows, header: int, body: Body) -> list[int]:
         row = top.get(at)
         if row is None or at == max(top) or any(map(looks_like_number, row)):
             break
-        elsewhere = any(
-            cell and not _UNIT.fullmatch(cell) and cell == other[i]
-            for position, other in top.items()
-            if position > at
-            for i, cell in enumerate(row)
-        )
         has_unit = any(_UNIT.fullmatch(row[i]) and _is_word(row[i]) for i in body.numeric)
-        if elsewhere or not (_is_units(row) or has_unit or body.words(row) > 1):
+        if _has_level(top, at) or not (_is_units(row) or has_unit or body.words(row) > 1):
             break
         found.append(at)
     return found

@@ -87,10 +87,12 @@ def parse(texts: pa.Array, stored_as_number: Flags) -> Numerals:
     ([1.5, 1.234, 1234.5, nan], [False, True, False, False])
     """
     texts = pc.ascii_trim_whitespace(texts)
-    plain = matching(texts, _PLAIN) & (stored_as_number | ~matching(texts, _EITHER_WAY))
-    with_point = _floats(texts, plain)
-    has_point = np.array(pc.match_substring(texts, "."), dtype=bool)
+    dotted = pc.replace_substring(texts, ",", ".")
+    plain = matching(dotted, _PLAIN) & (stored_as_number | ~matching(texts, _EITHER_WAY))
+    with_point = _floats(dotted, plain)
+    has_point, has_comma = (np.array(pc.match_substring(texts, mark), dtype=bool) for mark in ".,")
     with_comma = np.where(has_point & ~stored_as_number, np.nan, with_point)
+    with_point[has_comma] = np.nan
 
     rest = texts.filter(~plain)
     # Full-width digits become plain ones, but a footnote mark as in 5¹ must not make 51.

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from ruleout.data import limits, typed
 from ruleout.data.cells import Contents
@@ -35,7 +36,9 @@ def read_table(
         return Table(contents, "the DataFrame", _digest(contents), options)
     path = Path(source).expanduser()
     data = _read_bytes(path)
-    return Table(_parse(data, path, options), path.name, hashlib.sha256(data).hexdigest(), options)
+    contents = _parse(data, path, options)
+    pa.default_memory_pool().release_unused()
+    return Table(contents, path.name, hashlib.sha256(data).hexdigest(), options)
 
 
 def _read_bytes(path: Path) -> bytes:
