@@ -1,1 +1,52 @@
-"""From a table of cases to a validated risk model and a certified rule-out threshold."""
+"""From a table of cases to a validated risk model and a certified rule-out threshold.
+
+Each name is imported when it is first used, so that nobody waits for a library they don't need.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ruleout.errors import InputError, RuleoutWarning
+
+if TYPE_CHECKING:
+    from ruleout.api import Study, load_study, run_study
+    from ruleout.guarantees import Certificate, certify_threshold, predictive_value_band
+    from ruleout.models.boosted import BoostedTrees
+    from ruleout.validation import cross_validate, nested_cross_validate
+
+__all__ = [
+    "BoostedTrees",
+    "Certificate",
+    "InputError",
+    "RuleoutWarning",
+    "Study",
+    "certify_threshold",
+    "cross_validate",
+    "load_study",
+    "nested_cross_validate",
+    "predictive_value_band",
+    "run_study",
+]
+
+_HOMES = {
+    "api": ("Study", "load_study", "run_study"),
+    "guarantees": ("Certificate", "certify_threshold", "predictive_value_band"),
+    "models.boosted": ("BoostedTrees",),
+    "validation": ("cross_validate", "nested_cross_validate"),
+}
+_PACKAGES = ("data", "guarantees", "metrics", "theory", "validation")
+
+
+def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return import_module(f"ruleout.{name}")
+    if name == "__version__":
+        return import_module("importlib.metadata").version("ruleout")
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"ruleout.{home}"), name)
+    raise AttributeError(f"module 'ruleout' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__, *_PACKAGES})

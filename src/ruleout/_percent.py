@@ -1,6 +1,6 @@
 """Shares as people read them."""
 
-from decimal import ROUND_FLOOR, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 
 def percent(share: float) -> str:
@@ -18,4 +18,13 @@ def percent_down(share: float) -> str:
     >>> percent_down(0.9499)
     '94.9%'
     """
-    return f"{Decimal(f'{100 * share:.9f}').quantize(Decimal('0.1'), ROUND_FLOOR)}%"
+    return _rounded(share, ROUND_FLOOR)
+
+
+def percent_up(share: float) -> str:
+    """An upper limit, never rounded down."""
+    return _rounded(share, ROUND_CEILING)
+
+
+def _rounded(share: float, direction: str) -> str:
+    return f"{Decimal(f'{100 * share:.9f}').quantize(Decimal('0.1'), direction)}%"

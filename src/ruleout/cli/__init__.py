@@ -1,7 +1,10 @@
 """The ``ruleout`` command. Each command imports its heavy libraries only when it runs."""
 
+from typing import Annotated
+
 import typer
 
+from ruleout.cli import demo, evaluate, plan, predict, reproduce, study, theory, validate
 from ruleout.cli._console import Commands
 
 app = typer.Typer(
@@ -14,6 +17,31 @@ app = typer.Typer(
 )
 
 
+for command in (
+    demo.demo,
+    study.study,
+    predict.predict,
+    evaluate.evaluate,
+    validate.validate,
+    plan.plan,
+    reproduce.reproduce,
+):
+    app.command()(command)
+app.add_typer(theory.app, name="theory")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"ruleout {version('ruleout')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _main() -> None:
+def _main(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
     pass

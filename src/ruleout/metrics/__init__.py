@@ -17,7 +17,7 @@ from ruleout.metrics._sample_size import (
     validation_size,
 )
 from ruleout.metrics._shift import standardised_difference
-from ruleout.metrics._summary import summarise
+from ruleout.metrics._summary import auroc, summarise
 
 __all__ = [
     "AurocComparison",
@@ -30,6 +30,7 @@ __all__ = [
     "Proportion",
     "RulePerformance",
     "ValidationSize",
+    "auroc",
     "curves",
     "decision_curve",
     "development_size",

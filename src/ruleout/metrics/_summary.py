@@ -148,3 +148,17 @@ def summarise(
             stacklevel=2,
         )
     return summary
+
+
+def auroc(y_true: ArrayLike, y_score: ArrayLike, *, confidence_level: float = 0.95) -> Estimate:
+    """The AUROC alone, with DeLong's interval.
+
+    >>> auroc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).estimate
+    0.75
+    """
+    sample = Sample.sort(*check_outcomes_and_scores(y_true, y_score))
+    try:
+        statistic = _discrimination.auroc(sample)
+    except Undefined as why:
+        return undefined("not estimated", str(why))
+    return auroc_estimate(statistic, sample, tail_probability(confidence_level))

@@ -1,0 +1,1 @@
+"""Figures and pages. They draw saved results and compute no statistics."""

@@ -13,6 +13,8 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#6B7280"
+# In inches: the text width of a printed page.
+WIDTH = 7.2
 
 _STYLE: dict[Any, Any] = {
     "axes.grid": True,
@@ -44,6 +46,12 @@ def house_style() -> Iterator[None]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield
+
+
+def shorten(text: str, most: int = 34) -> str:
+    """Users' text, cut to fit a figure and cleared of characters that SVG cannot hold."""
+    text = "".join(character if character.isprintable() else " " for character in text)
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def save_svg(figure: Figure, path: Path) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ruleout._percent import percent, percent_down
+from ruleout._percent import percent, percent_down, percent_up
 from ruleout.metrics import Estimate
 
 UNDEFINED = "–"
@@ -57,6 +57,7 @@ FILTERS = {
         p_value,
         percent,
         percent_down,
+        percent_up,
         share,
         share_interval,
         thousands,

@@ -1,0 +1,1 @@
+"""Settings, the pipeline, the study folder, and the experiments of the thesis."""

@@ -22,10 +22,6 @@ class Saved(Record):
         path.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        return cls.parse(read_json(path), path)
-
-    @classmethod
     def parse(cls, content: dict[str, Any], path: Path) -> Self:
         try:
             return cls.model_validate(content)
@@ -65,5 +61,6 @@ def damaged(path: Path, why: str) -> InputError:
 def library_versions() -> dict[str, str]:
     versions = {"python": platform.python_version()}
     for name in (*_LIBRARIES, "xgboost", "xgboost-cpu"):
-        versions |= {name: found.version for found in metadata.distributions(name=name)}
+        for found in metadata.distributions(name=name):
+            versions[name] = found.version
     return versions

@@ -1,0 +1,73 @@
+"""``ruleout evaluate``"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from ruleout.cli import _options as shared
+from ruleout.cli._options import argument, option
+from ruleout.cli._reading import reads_table
+from ruleout.cli._summary import deliver
+from ruleout.errors import InputError
+
+if TYPE_CHECKING:
+    from ruleout.data import ReadOptions
+
+
+@reads_table
+def evaluate(
+    scores: Annotated[Path, argument("SCORES", "Cases that the model never saw, with scores.")],
+    *,
+    outcome: shared.Outcome,
+    event: shared.Event,
+    score: Annotated[str, option("--score", "COL", "Higher when the event is likelier.")],
+    non_event: shared.NonEvent = None,
+    min_npv: shared.MinNpv = None,
+    min_sensitivity: shared.MinSensitivity = None,
+    confidence: shared.Confidence = None,
+    planning: Annotated[
+        Path | None,
+        option("--planning", "FILE", "The same columns for other cases: rules out more."),
+    ] = None,
+    band: Annotated[
+        Literal["exact", "vemuri-srebro", "dkw"],
+        option("--band", "METHOD", "exact (the default), vemuri-srebro or dkw."),
+    ] = "exact",
+    group: shared.Group = None,
+    by: shared.By = None,
+    compare: shared.Compare = None,
+    seed: shared.Seed = None,
+    as_json: shared.Json = False,
+    out: Annotated[Path | None, option("--out", "DIR", "Also write a report here.")] = None,
+    overwrite: shared.Overwrite = False,
+    reading: "ReadOptions",
+) -> None:
+    """Measure any model's scores, and certify a threshold for them."""
+    from ruleout.data import read_table
+    from ruleout.study import evaluation
+    from ruleout.study.output import check_destination
+    from ruleout.study.settings import make_settings
+
+    settings = make_settings(
+        {
+            "outcome": outcome,
+            "event": event,
+            "non_event": non_event,
+            "min_npv": min_npv,
+            "min_sensitivity": min_sensitivity,
+            "confidence": confidence,
+            "group": group,
+            "by": by,
+            "compare": compare,
+            "seed": seed,
+        }
+    )
+    if out is not None:
+        check_destination(out, overwrite)
+    table = read_table(scores, reading)
+    others = None if planning is None else read_table(planning, reading)
+    if others is not None and others.sha256 == table.sha256:
+        raise InputError(
+            "--planning holds the very cases to be certified, which would void the guarantee. "
+            "Give the model's development cases, or leave it out."
+        )
+    deliver(evaluation.evaluate(table, score, settings, others, band), out, overwrite, as_json)

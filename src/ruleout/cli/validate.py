@@ -1,0 +1,56 @@
+"""``ruleout validate``"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from ruleout.cli import _options as shared
+from ruleout.cli._options import argument
+from ruleout.cli._reading import reads_table
+from ruleout.cli._summary import deliver
+from ruleout.errors import InputError
+
+if TYPE_CHECKING:
+    from ruleout.data import ReadOptions
+
+
+@reads_table
+def validate(
+    folder: shared.StudyFolder,
+    data: Annotated[Path, argument("DATA", "New cases, with the predictors and the outcome.")],
+    *,
+    out: shared.Out,
+    outcome: shared.Outcome = None,
+    event: shared.Event = None,
+    non_event: shared.NonEvent = None,
+    group: shared.Group = None,
+    by: shared.By = None,
+    compare: shared.Compare = None,
+    as_json: shared.Json = False,
+    overwrite: shared.Overwrite = False,
+    reading: "ReadOptions",
+) -> None:
+    """Test a saved study, unchanged, on cases from elsewhere.
+
+    The outcome's column and values are the study's, unless they are given.
+    """
+    from ruleout.study import external
+    from ruleout.study.folder import open_study
+    from ruleout.study.output import check_destination
+    from ruleout.study.prediction import read_cases
+
+    model, study = open_study(folder)
+    if out.resolve() == folder.resolve():
+        raise InputError(f"{out} is the study itself. Choose another --out.")
+    check_destination(out, overwrite)
+    table = read_cases(study, data, reading)
+    settings = external.settings_for(
+        study,
+        table,
+        outcome=outcome,
+        event=event,
+        non_event=non_event,
+        group=group,
+        by=by,
+        compare=compare,
+    )
+    deliver(external.validate(model, study, table, settings), out, overwrite, as_json)

@@ -1,0 +1,86 @@
+"""What a reader must hear beside the guarantee, in the report and on the command line."""
+
+from ruleout._percent import percent
+from ruleout.report.formats import interval, share
+from ruleout.study.results import ExternalValidation, Results, StudyResults
+from ruleout.study.subgroups import Subgroup
+
+METRIC_NAMES = {
+    "auroc": "AUROC",
+    "average_precision_event": "Average precision, events",
+    "average_precision_non_event": "Average precision, non-events",
+    "brier": "Brier score",
+    "log_loss": "Log-loss",
+    "calibration_intercept": "Calibration intercept",
+    "calibration_slope": "Calibration slope",
+    "observed_expected": "Observed / expected",
+    "ici": "Integrated calibration index",
+}
+_MOST_SUBGROUPS_NAMED = 5
+
+
+def headline_metrics(results: Results) -> list[str]:
+    where = f"{results.data.assessed:,} rows"
+    if isinstance(results, StudyResults):
+        held_out = results.metrics_from == "certification rows"
+        where = f"{results.data.assessed:,} certification rows" if held_out else "cross-validation"
+    lines = [f"Performance ({where}; {percent(results.certificate.confidence_level)} intervals):"]
+    for key in ("auroc", "brier", "calibration_intercept", "calibration_slope"):
+        if results.metrics[key].estimate is not None or key == "auroc":
+            lines.append(f"  {METRIC_NAMES[key]:<22} {interval(results.metrics[key])}")
+    if (threshold := results.certificate.threshold) is not None:
+        lines.append(f"The rule: rule out when the score is below {threshold!r}.")
+    return lines
+
+
+def findings(results: Results) -> list[str]:
+    """Current practice, and wherever the rule did worse than its target."""
+    return [text for text in (_practice(results), _weak_subgroups(results)) if text]
+
+
+def _practice(results: Results) -> str | None:
+    if results.comparison is None:
+        return None
+    practice, rule = results.comparison.practice, results.rule
+    text = (
+        f"Current practice ({results.comparison.condition}) rules out {practice.ruled_out:,} of "
+        f"these {results.words.cases} ({share(practice.share_ruled_out.estimate)}) and misses "
+        f"{practice.missed:,}."
+    )
+    if rule is None:
+        return text
+    more, safer = rule.ruled_out - practice.ruled_out, practice.missed - rule.missed
+    text += f" The model rules out {_difference(more)} and misses {_difference(-safer)}"
+    return text + (": it is no better here." if more <= 0 and safer <= 0 else ".")
+
+
+def _difference(change: int) -> str:
+    return f"{abs(change):,} {'more' if change > 0 else 'fewer'}" if change else "as many"
+
+
+def falls_short(group: Subgroup) -> bool:
+    """Whether the observed value is below the target, however few the rows."""
+    verdict = group.verdict
+    return verdict is not None and verdict.total - verdict.missed < verdict.target * verdict.total
+
+
+def _weak_subgroups(results: Results) -> str | None:
+    weak = [
+        (group.verdict, f"{division.column} {group.level}")
+        for division in results.subgroups
+        for group in division.groups
+        if group.verdict is not None and falls_short(group)
+    ]
+    if not weak:
+        return None
+    weak.sort(key=lambda entry: entry[0].upper)
+    among = "ruled out" if results.certificate.min_npv else results.words.events
+    named = [f"{name} ({v.missed:,} missed of {v.total:,} {among})" for v, name in weak]
+    rest = len(named) - _MOST_SUBGROUPS_NAMED
+    opening = (
+        "The" if isinstance(results, ExternalValidation) else "No subgroup is covered alone. The"
+    )
+    return (
+        f"{opening} rule fell short of its target in: {'; '.join(named[:_MOST_SUBGROUPS_NAMED])}"
+        f"{f'; and {rest} more' if rest > 0 else ''}."
+    )

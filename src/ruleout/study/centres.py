@@ -1,0 +1,90 @@
+"""Leave-one-centre-out validation. Its models are thrown away, and the frozen one is untouched."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from ruleout._checks import Flags
+from ruleout._record import Record
+from ruleout.errors import InputError, RuleoutWarning
+from ruleout.guarantees import Certificate
+from ruleout.metrics import Estimate, summarise
+from ruleout.models.scorers import as_risk
+from ruleout.study.development import Resources, Training, fit
+from ruleout.study.model import FrozenModel, Scored
+from ruleout.study.rows import FEWEST_OF_EACH_CLASS, Rows
+from ruleout.study.settings import Settings
+from ruleout.study.subgroups import Subgroup, describe_subgroup, levels_of
+
+
+class HeldOutCentre(Record):
+    """A centre under a model made without it. ``result`` is ``None`` if none could be made."""
+
+    level: str
+    n: int
+    events: int
+    training_rows: int
+    result: Subgroup | None = None
+    calibration_intercept: Estimate | None = None
+    calibration_slope: Estimate | None = None
+
+
+def read_centres(rows: Rows, column: str) -> dict[str, Flags]:
+    centres = levels_of(rows.table, column)
+    if len(centres) < 2:
+        raise InputError(f"Column {column!r} holds fewer than two centres. Leave out --centre.")
+    return centres
+
+
+def leave_each_out(
+    centres: dict[str, Flags],
+    rows: Rows,
+    model: FrozenModel,
+    scored: Scored,
+    certificate: Certificate,
+    settings: Settings,
+    resources: Resources,
+) -> list[HeldOutCentre]:
+    """Tune and fit on the other centres, and apply the certified threshold to this one."""
+    if not centres:
+        return []
+    units = rows.units
+    judged = rows.one_per_patient(rows.usable & scored.eligible, settings.seed)
+    trainable = judged if settings.certifies_on_own_rows else rows.usable
+    report = resources.stage("Leaving each centre out") or (lambda done, total: None)
+    results = []
+    for done, (level, centre) in enumerate(centres.items()):
+        report(done, len(centres))
+        others = trainable & ~np.isin(units, units[centre])
+        here = judged & centre
+        result: dict[str, Any] = {}
+        events = rows.events[here]
+        fewest = min(np.unique(units[others & side]).size for side in (rows.events, ~rows.events))
+        if fewest >= FEWEST_OF_EACH_CLASS and here.any():
+            training = Training(
+                model.predictors,
+                scored.matrix[others],
+                rows.events[others],
+                rows.patients_of(others),
+            )
+            scorer = fit(training, settings, resources.silent()).scorer
+            risk = as_risk(scorer.log_odds(scored.matrix[here]))
+            ruled_out = (risk < (certificate.threshold or 0)) & ~scored.exempt[here]
+            subgroup = describe_subgroup(level, events, risk, ruled_out, certificate)
+            result = {"result": subgroup}
+            if subgroup.auroc is not None:
+                with warnings.catch_warnings(action="ignore", category=RuleoutWarning):
+                    metrics = summarise(events, risk, confidence_level=settings.confidence)
+                result |= {k: metrics[k] for k in ("calibration_intercept", "calibration_slope")}
+        results.append(
+            HeldOutCentre(
+                level=level,
+                n=events.size,
+                events=int(events.sum()),
+                training_rows=int(others.sum()),
+                **result,
+            )
+        )
+    report(len(centres), len(centres))
+    return results

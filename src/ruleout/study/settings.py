@@ -1,0 +1,201 @@
+"""What a study is asked to do, from options, keyword arguments or ``study.toml``."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import tomli_w
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
+
+from ruleout._checks import check_share
+from ruleout._record import Record
+from ruleout.data import Declared, ReadOptions, Table, outcome_names
+from ruleout.data.presets import ULTRASOUND_SHA256
+from ruleout.data.spelling import suggestion
+from ruleout.errors import InputError
+from ruleout.study.conditions import Condition, as_texts
+from ruleout.study.presets import preset_settings
+from ruleout.study.saved import FORMAT_VERSION, check_format_version
+from ruleout.study.words import Words
+
+DEFAULT_MIN_NPV = 0.95
+_TARGETS = ("min_npv", "min_sensitivity", "certificate")
+_SPLITS = ("certify_on", "development_share")
+
+
+class Search(Record):
+    """How much tuning and cross-validation to do. What is left out depends on the table's size."""
+
+    trials: int | None = Field(None, ge=1, le=10_000)
+    folds: int | None = Field(None, ge=2, le=100)
+    repeats: int | None = Field(None, ge=1, le=100)
+    tuning_rows: int | None = Field(None, ge=100)
+    learning_rate: float | None = None
+    depths: tuple[int, ...] | None = None
+    subsample: tuple[float, float] | None = None
+    colsample_bytree: tuple[float, float] | None = None
+
+
+_PARTS: dict[str, type[Record]] = {
+    "words": Words,
+    "reading": ReadOptions,
+    "search": Search,
+    "columns": Declared,
+}
+
+
+class Settings(Record):
+    """Every setting that can change a result. docs/study.md describes each."""
+
+    title: str | None = None
+    data_sha256: str | None = None
+    outcome: str
+    event: tuple[str, ...]
+    non_event: tuple[str, ...] | None = None
+    features: tuple[str, ...] | None = None
+    model: Literal["boosted", "logistic", "scorecard"] = "boosted"
+    certificate: bool = True
+    min_npv: float | None = None
+    min_sensitivity: float | None = None
+    confidence: float = 0.95
+    certify_on: Condition | None = None
+    development_share: float | None = None
+    group: str | None = None
+    eligible: tuple[Condition, ...] = ()
+    by: tuple[str, ...] | None = None
+    centre: str | None = None
+    compare: Condition | None = None
+    conformal_by: str | None = None
+    seed: int = Field(0, ge=0, lt=2**32)
+    engine: Literal["auto", "lanes", "xgboost"] = "auto"
+    words: Words = Words()
+    reading: ReadOptions = ReadOptions()
+    search: Search = Search()
+    columns: dict[str, Declared] = Field(default_factory=dict)
+
+    @field_validator("event", "non_event", "features", "by", mode="before")
+    @classmethod
+    def _as_lists(cls, values: object) -> object:
+        return None if values is None else as_texts(values)
+
+    @field_validator("eligible", mode="before")
+    @classmethod
+    def _one_or_many(cls, conditions: object) -> object:
+        return conditions if isinstance(conditions, list | tuple) else [conditions]
+
+    @field_validator("min_npv", "min_sensitivity", "confidence", "development_share")
+    @classmethod
+    def _as_share(cls, value: float | None, field: ValidationInfo) -> float | None:
+        return None if value is None else check_share(_option(str(field.field_name)), value)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        targets = [self.min_npv is not None, self.min_sensitivity is not None, not self.certificate]
+        if sum(targets) > 1:
+            raise InputError("Give only one of --min-npv, --min-sensitivity and --no-certificate.")
+        splits = [_option(name) for name in _SPLITS if getattr(self, name) is not None]
+        if len(splits) > 1:
+            raise InputError("Give --certify-on or --development-share, not both.")
+        if splits and not self.certificate:
+            raise InputError(f"--no-certificate develops on all rows, so leave out {splits[0]}.")
+        return self
+
+    @property
+    def certifies_on_own_rows(self) -> bool:
+        """A scorecard holds no rows out, unless a split is asked for."""
+        unsplit = self.certify_on is None and self.development_share is None
+        return self.model == "scorecard" and self.certificate and unsplit
+
+    @property
+    def holds_rows_out(self) -> bool:
+        return self.certificate and not self.certifies_on_own_rows
+
+    @property
+    def eligibility(self) -> str:
+        return " and ".join(map(str, self.eligible))
+
+    def to_toml(self, source: Mapping[str, str]) -> str:
+        """``source`` names the data, as ``data`` (a path) or ``bundled``."""
+        settings = self.model_dump(mode="json", exclude_none=True)
+        return tomli_w.dumps({"format_version": FORMAT_VERSION, **source, **settings})
+
+
+def words_for(table: Table, settings: Settings) -> Words:
+    words = settings.words
+    event, non_event = outcome_names(table, settings.outcome, settings.event, settings.non_event)
+    outcome = table.find(settings.outcome)
+    # The published cohort codes its outcome as 1 and 0; its checksum says what those mean.
+    if table.sha256 == ULTRASOUND_SHA256 and (outcome, event) == ("result", "1"):
+        words = Words(
+            **preset_settings("ultrasound")["words"] | words.model_dump(exclude_none=True)
+        )
+    return words.completed(outcome, event, non_event)
+
+
+def _option(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def read_study_file(path: Path) -> dict[str, Any]:
+    """The settings in a TOML file, with ``data`` made relative to the file's own folder."""
+    try:
+        given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from error
+    check_format_version(given.pop("format_version", FORMAT_VERSION), path)
+    if "data" in given:
+        given["data"] = path.parent / Path(str(given["data"])).expanduser()
+    return given
+
+
+def make_settings(*layers: Mapping[str, Any]) -> Settings:
+    """Merge ``layers``, each overriding those before it, on top of any preset that they name."""
+    preset = next((layer["preset"] for layer in reversed(layers) if layer.get("preset")), None)
+    merged: dict[str, Any] = {}
+    for layer in (preset_settings(preset) if preset else {}, *layers):
+        _override(merged, {k: v for k, v in layer.items() if v is not None and k != "preset"})
+    if merged.get("certificate", True) and "min_sensitivity" not in merged:
+        merged.setdefault("min_npv", DEFAULT_MIN_NPV)
+    try:
+        return Settings.model_validate(merged)
+    except ValidationError as error:
+        raise InputError(_describe(error)) from None
+
+
+def _override(merged: dict[str, Any], layer: Mapping[str, Any]) -> None:
+    # A new target or split replaces the old one, whichever kind that was.
+    replaced = [name for kin in (_TARGETS, _SPLITS) if set(kin) & set(layer) for name in kin]
+    for name in replaced + list(_SPLITS if layer.get("certificate") is False else ()):
+        merged.pop(name, None)
+    if {"outcome", "event"} & set(layer) and any(
+        name in merged and as_texts(merged[name]) != as_texts(layer.get(name, merged[name]))
+        for name in ("outcome", "event")
+    ):
+        # The old words would call the new event by the wrong name.
+        merged.pop("words", None)
+        merged.pop("non_event", None)
+    for name, value in layer.items():
+        value = value.model_dump(exclude_unset=True) if isinstance(value, Record) else value
+        if isinstance(value, Mapping) and name in _PARTS:
+            value = {**merged.get(name, {}), **{k: v for k, v in value.items() if v is not None}}
+        merged[name] = value
+
+
+def _describe(error: ValidationError) -> str:
+    problems = error.errors()
+    problem = next((p for p in problems if p["type"] == "extra_forbidden"), problems[0])
+    name = ".".join(str(part) for part in problem["loc"] if isinstance(part, str))
+    if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+        return str(cause)
+    if problem["type"] == "missing" and "." not in name:
+        return f"The study needs {_option(name)}. Give it as an option or in the study file."
+    if problem["type"] == "extra_forbidden":
+        within = _PARTS.get(str(problem["loc"][0]), Settings)
+        hint = suggestion(str(problem["loc"][-1]), list(within.model_fields))
+        return f"There is no setting {name!r}.{hint or ' Remove it.'}"
+    reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    got = "" if problem["type"] == "value_error" else f"; got {problem['input']!r}"
+    return f"Setting {name!r}: {reason}{got}."
