@@ -84,20 +84,6 @@ class OrderedScale:
         )
         return np.where(rising | (changes <= 0).all(axis=1), weight, -np.inf)
 
-    def neighbours(self, points: Integers) -> Integers:
-        """Every way to drop at most one step, then add at most one; and every single step."""
-        changes = np.diff(points)
-        kept = [changes * (np.arange(changes.size) != cut) for cut in np.flatnonzero(changes)]
-        bases = [changes, *kept] + ([0 * changes] if len(kept) > 1 else [])
-        rises = np.kron(np.arange(1, MAX_STEP + 1)[:, None], np.eye(changes.size, dtype=np.int64))
-        found = [np.array(bases)]
-        for base in bases:
-            if np.count_nonzero(base) < MAX_CUTS:
-                signs = [np.sign(base.sum())] if base.any() else [1, -1]
-                found += [base + sign * rises for sign in signs]
-        rising = np.concatenate(found).cumsum(axis=1)
-        return np.column_stack([np.zeros(len(rising), dtype=np.int64), rising])
-
 
 @dataclass(frozen=True)
 class NominalScale:
@@ -107,12 +93,6 @@ class NominalScale:
 
     def log_weight(self, points: Integers) -> Floats:
         return np.asarray(_log_halving(points, MAX_STEP + 1).sum(axis=1))
-
-    def neighbours(self, points: Integers) -> Integers:
-        """Every way to change the points of one level, or of all the others."""
-        one = np.eye(self.n_bins, dtype=np.bool_)
-        changed = [np.where(at, new, points) for at in (one, ~one) for new in range(MAX_STEP + 1)]
-        return np.concatenate([points[None], 0 * points[None], *changed])
 
 
 Scale = OrderedScale | NominalScale

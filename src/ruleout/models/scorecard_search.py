@@ -91,7 +91,7 @@ class RuleSearch:
         self.log_factorial = gammaln(
             np.arange(max(bench.events.size, evidence.n_events or 0) + 1) + 1
         )
-        self.effort = int(np.clip(len(bench.scales) // 10 + 1, 1, 3))
+        self.effort = 1 if len(bench.scales) <= MAX_PREDICTORS else 2
 
     def _slack(self, j: int, target: float) -> tuple[Integers, Integers, Floats]:
         """Ruled out, missed and the nats of evidence to spare, shape (options, cut-offs).
@@ -122,7 +122,7 @@ class RuleSearch:
 
     def _next_predictor(self) -> int:
         bench = self.bench
-        # Half the steps revise a predictor in use, however many others there are.
+        # Many steps revise a predictor in use, however many others there are.
         pool = np.flatnonzero(bench.tops)
         if pool.size < MAX_PREDICTORS and (not pool.size or self.rng.random() < 0.7):
             pool = np.arange(len(bench.scales))
