@@ -7,7 +7,6 @@ from ruleout.cli import _options as shared
 from ruleout.cli._options import argument, option
 from ruleout.cli._reading import reads_table
 from ruleout.cli._summary import deliver
-from ruleout.errors import InputError
 
 if TYPE_CHECKING:
     from ruleout.data import ReadOptions
@@ -65,9 +64,4 @@ def evaluate(
         check_destination(out, overwrite)
     table = read_table(scores, reading)
     others = None if planning is None else read_table(planning, reading)
-    if others is not None and others.sha256 == table.sha256:
-        raise InputError(
-            "--planning holds the very cases to be certified, which would void the guarantee. "
-            "Give the model's development cases, or leave it out."
-        )
     deliver(evaluation.evaluate(table, score, settings, others, band), out, overwrite, as_json)

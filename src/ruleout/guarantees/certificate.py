@@ -1,5 +1,6 @@
 """A rule-out threshold with a finite-sample guarantee."""
 
+import warnings
 from dataclasses import asdict
 from typing import Literal
 
@@ -16,7 +17,7 @@ from ruleout._checks import (
 )
 from ruleout._percent import percent
 from ruleout._record import Record
-from ruleout.errors import InputError
+from ruleout.errors import InputError, RuleoutWarning
 from ruleout.guarantees import boundary, refusal, sequence
 from ruleout.guarantees._counts import count_below, fewest_cases, just_above, most_misses
 from ruleout.guarantees.planning import make_plan
@@ -101,7 +102,7 @@ def certify_threshold(
         certificate = _certify_sensitivity(events, scores, min_sensitivity, confidence_level)
     elif min_npv is not None and min_sensitivity is None:
         check_share("min_npv", min_npv)
-        plan = _plan(scores.size, planning_scores, planning_outcomes, min_npv, confidence_level)
+        plan = _plan(scores, planning_scores, planning_outcomes, min_npv, confidence_level)
         certificate = _certify_npv(events, scores, plan, min_npv, confidence_level)
     else:
         raise InputError("Give exactly one of min_npv and min_sensitivity.")
@@ -119,7 +120,7 @@ def _flags_for(scores: Floats, values: ArrayLike, name: str) -> Flags:
 
 
 def _plan(
-    n: int,
+    scores: Floats,
     planning_scores: ArrayLike | None,
     planning_outcomes: ArrayLike | None,
     min_npv: float,
@@ -130,10 +131,19 @@ def _plan(
             raise InputError("planning_outcomes needs the planning_scores of the same cases.")
         return None
     planned = check_scores(planning_scores, "planning_scores")
+    # Two samples of a score with few values can be equal by chance.
+    if np.unique(planned).size >= 20 and np.array_equal(np.sort(planned), np.sort(scores)):
+        warnings.warn(
+            "The planning scores are the very scores to be certified, which would void the "
+            "guarantee, so they are ignored. Plan on other cases.",
+            RuleoutWarning,
+            stacklevel=3,
+        )
+        return None
     outcomes = None
     if planning_outcomes is not None:
         outcomes = _flags_for(planned, planning_outcomes, "planning_outcomes")
-    return make_plan(planned, outcomes, n, 1 - min_npv, 1 - confidence_level)
+    return make_plan(planned, outcomes, scores.size, 1 - min_npv, 1 - confidence_level)
 
 
 def _certify_npv(

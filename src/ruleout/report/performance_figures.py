@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from ruleout._checks import Floats
 from ruleout._percent import percent
 from ruleout.metrics import Estimates
 from ruleout.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, WIDTH, shorten
@@ -25,8 +26,17 @@ def _in_percent(axes: Axes, which: str = "xy") -> None:
         getattr(axes, f"{name}axis").set_major_formatter(PercentFormatter(1))
 
 
+def _arrays(values: Estimates) -> Floats:
+    """Estimate, lower and upper, with NaN, which is not drawn, for what is undefined."""
+    return np.array([values.estimate, values.lower, values.upper], dtype=float)
+
+
+def _share_ruled_out(results: Results) -> float | None:
+    return None if results.rule is None else results.rule.share_ruled_out.estimate
+
+
 def _curve(axes: Axes, x: Sequence[float], y: Estimates, colour: str, label: str | None) -> None:
-    estimate, lower, upper = (np.array(v, dtype=float) for v in (y.estimate, y.lower, y.upper))
+    estimate, lower, upper = _arrays(y)
     axes.plot(x, estimate, color=colour, label=label)
     axes.fill_between(x, lower, upper, color=colour, alpha=0.15, linewidth=0)
 
@@ -51,7 +61,7 @@ def discrimination(results: Results) -> Figure | None:
         (practice, "Current practice", "x", "black"),
     ):
         if rule and rule.specificity.estimate is not None:
-            point = 1 - rule.specificity.estimate, rule.sensitivity.estimate
+            point = 1 - rule.specificity.estimate, 1 - rule.missed / rule.events
             roc.plot(*point, marker, color=colour, label=name, markersize=6, clip_on=False)
     roc.set(
         title="Receiver operating characteristic", xlabel="1 − specificity", ylabel="Sensitivity"
@@ -82,9 +92,9 @@ def calibration(results: Results) -> Figure:
         figure, axes, scores = _pair(3.4)
         _reference(axes, [0, 1], [0, 1], "Perfect")
         _curve(axes, curve.predicted, curve.observed, BLUE, "Smoothed")
-        bins = curve.bin_observed
-        axes.vlines(curve.bin_predicted, bins.lower, bins.upper, color="black", linewidth=0.8)
-        axes.plot(curve.bin_predicted, bins.estimate, "ko", markersize=3, label="Grouped")
+        observed, lower, upper = _arrays(curve.bin_observed)
+        axes.vlines(curve.bin_predicted, lower, upper, color="black", linewidth=0.8)
+        axes.plot(curve.bin_predicted, observed, "ko", markersize=3, label="Grouped")
         axes.set(title="Calibration", xlabel="Predicted risk", ylabel="Observed risk")
         axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.02))
         axes.legend(loc="upper left")
@@ -126,7 +136,7 @@ def band(results: Results) -> Figure | None:
         axes.fill_between(x, lower, upper, color=colour, alpha=0.18, linewidth=0, label=label)
         if len(shown) < 10:
             axes.vlines(x, lower, upper, color=colour, linewidth=0.8)
-        _mark(axes, results.rule and results.rule.ruled_out / n, "Certified threshold")
+        _mark(axes, _share_ruled_out(results), "Certified threshold")
         axes.set(title=title, xlabel="Share ruled out", ylabel=name.upper(), xlim=(0, 1))
         axes.set_ylim(top=1.005)
         _in_percent(axes)
@@ -137,11 +147,11 @@ def band(results: Results) -> Figure | None:
 
 
 def by_threshold(results: Results) -> Figure:
-    curves, rule = results.curves.by_threshold, results.rule
+    curves = results.curves.by_threshold
     figure, left, right = _pair(3.0)
     for axes, x, name, mark in (
         (left, curves.threshold, "Threshold", results.certificate.threshold),
-        (right, curves.share_ruled_out, "Share ruled out", rule and rule.share_ruled_out.estimate),
+        (right, curves.share_ruled_out, "Share ruled out", _share_ruled_out(results)),
     ):
         for values, label, colour in (
             (curves.npv, "NPV", BLUE),
@@ -163,13 +173,14 @@ def by_prevalence(results: Results) -> Figure | None:
         return None
     figure = Figure((WIDTH, 2.6))
     axes = figure.subplots()
+    observed = 1 - rule.missed / rule.ruled_out
     _curve(axes, curve.prevalence, curve.npv, BLUE, "NPV of the rule")
-    axes.plot(rule.events / rule.n, rule.npv.estimate, "o", color=ORANGE, label="These cases")
+    axes.plot(rule.events / rule.n, observed, "o", color=ORANGE, label="These cases")
     if isinstance(results, ExternalValidation):
         _mark(axes, results.study_prevalence.estimate, "Prevalence in the study")
     if (target := results.certificate.min_npv) is not None:
         _reference(axes, [0, 1], [target, target], f"Target, {percent(target)}")
-    floor = max(0, min(0.7, (rule.npv.estimate or 0) - 0.1, (target or 1) - 0.1))
+    floor = max(0, min(0.7, observed - 0.1, (target or 1) - 0.1))
     axes.set(xlabel="Prevalence", ylabel="NPV", xlim=(0, 1), ylim=(floor, 1.005))
     axes.legend(loc="lower left")
     _in_percent(axes)
@@ -196,7 +207,7 @@ def decision(results: Results) -> Figure | None:
             if strategy is not None:
                 values = getattr(strategy, measure)
                 _curve(axes, curve.risk_threshold, values, colour, name)
-                highest = max(highest, np.nanmax(np.array(values.upper, dtype=float)[shown]))
+                highest = max(highest, np.nanmax(_arrays(values)[2, shown]))
         axes.set(xlabel="Risk at which a work-up is worth it", xlim=(0, reach))
         axes.set_ylim(-0.05 * (highest or 1), 1.05 * (highest or 1))
         _in_percent(axes, "x")

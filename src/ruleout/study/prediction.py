@@ -92,7 +92,8 @@ def warn_of_exempt(model: FrozenModel, scored: Scored, table: Table, rows: Flags
         first = _caution(model, scored.outside[exempt[0]], scored.missing[exempt[0]])
         warnings.warn(
             f"{counted(exempt.size, 'row')} cannot be ruled out, being unlike those that the model "
-            f"was made on: {rows_named(table.row_numbers[exempt].tolist())}. In the first, {first}.",
+            f"was made on: {rows_named(table.row_numbers[exempt].tolist())}. "
+            f"In the first, {first}.",
             RuleoutWarning,
             stacklevel=2,
         )
