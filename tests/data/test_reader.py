@@ -78,6 +78,11 @@ SAVED = {
     "header again": CLEAN.replace("72,", f"{HEADER}\n72,"),
     "total": CLEAN + "Total,45.75,,2\n",
     "total in a column of words": CLEAN + "270,45.75,Total,2\n",
+    "total with no label": CLEAN + "270,45.75,,2\n",
+    "remarks beside": "\n".join(f"{line},," for line in LINES) + "\n,,,,,54\n,,,,,7\n",
+    "whole lines quoted": "\n".join(f'"{line}"' for line in LINES),
+    "saved unsplit": CLEAN.replace("\n", ";;\n"),
+    "single quotes": "\n".join(",".join(c and f"'{c}'" for c in x.split(",")) for x in LINES),
     "statistics": CLEAN + "\nMean,54,,0.4\nSD,7,,0.5\n",
     "notes": CLEAN
     + "\nSource: the registry, 2024, all sites, all years, and more\n* provisional\n",
@@ -140,6 +145,7 @@ def test_a_title_as_wide_as_a_narrow_table(read, title):
 def test_one_row_one_column_and_only_words(read):
     assert read("age,size,shape\n51,,\n").numbers("age").tolist() == [51]
     assert read("shape\nnot round\noval\n").labels("shape").tolist() == ["not round", "oval"]
+    assert read("score\n0,5\n1\n0,25\n").numbers("score").tolist() == [0.5, 1, 0.25]
     assert read("Title\nside,shape\nleft,oval\nright,round\n").columns == ["side", "shape"]
     assert read("id,2019,2020\n1,5,6\n2,7,9\n").columns == ["id", "2019", "2020"]
 

@@ -26,6 +26,7 @@ from ruleout.errors import InputError
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", " ": "space"}
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 _UNSPLIT = re.compile(r"[\t;|]|,\S")
+_ONE_NUMBER = re.compile(r"-?\d+(,\d+)?[\r\n]*")
 _SAMPLE_LINES = 200
 _BLOCK_CHARACTERS = 1_000_000
 
@@ -50,6 +51,9 @@ def read_delimited(data: bytes, name: str, options: ReadOptions) -> Contents:
             head[0] = "\n"
         separator = options.separator or (stated[1] if stated else _find_separator(head))
         columns, widths = _split(head, lines, separator, name)
+        if not options.separator and (inner := _rows_in_first_column(columns)):
+            separator = _find_separator(inner[:_SAMPLE_LINES])
+            columns, widths = _split(inner[:1], io.StringIO("".join(inner[1:])), separator, name)
     except UnicodeError as error:
         raise InputError(
             f"{name} is not {encoding} text. Name its encoding with --encoding, such as "
@@ -72,6 +76,10 @@ def _records(lines: Iterable[str], separator: str) -> Any:
 def _find_separator(head: list[str]) -> str:
     """Choose the mark that splits the most lines evenly and leaves no other mark unsplit."""
     lines = [line[:50_000] for line in head if line.strip()]
+    if lines[1:] and "," not in lines[0] and all(map(_ONE_NUMBER.fullmatch, lines[1:])):
+        return ";" if any("," in line for line in lines) else ","
+    if all(line.rstrip().endswith(";") for line in lines):
+        return ";"
 
     def merit(separator: str) -> float:
         try:
@@ -93,6 +101,20 @@ def _find_separator(head: list[str]) -> str:
     merits = {separator: merit(separator) for separator in _SEPARATORS}
     best = max(merits, key=merits.__getitem__)
     return best if merits[best] else ","
+
+
+def _rows_in_first_column(columns: list[Cells]) -> list[str]:
+    """Return the rows, if a spreadsheet once opened this file unsplit and saved it so."""
+    if not columns:
+        return []
+    first, *others = (column.text for column in columns)
+    cells = list(filter(None, first[:_SAMPLE_LINES].to_pylist()))
+    unsplit = all(_UNSPLIT.search(cell) and not looks_like_number(cell) for cell in cells[:1])
+    if not unsplit or 10 * sum(bool(_UNSPLIT.search(cell)) for cell in cells) <= 9 * len(cells):
+        return []
+    if any(pc.max(pc.binary_length(other)).as_py() for other in others):
+        return []
+    return [" ".join(cell.splitlines()) + "\n" for cell in first.to_pylist()]
 
 
 def _split(

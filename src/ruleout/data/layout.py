@@ -61,9 +61,11 @@ def find_table(grid: Grid, name: str, options: ReadOptions) -> Contents:
     else:
         skip(margins.under_heading(top, header, body), "units or remarks under the header")
         skip(_repeats(names, grid, keep), "the header again")
+        skip(_beside(names, filled, keep), "filled only beside the table")
     if keep.any():
         bottom = grid.rows(np.flatnonzero(keep)[-_SAMPLE_ROWS:])
         skip(margins.find_footer(bottom, body), "notes or totals under the table")
+        skip(_bare_total(grid, keep), "the sums of the rows above")
     skip(_comments(grid, filled, keep), "comments")
     if not keep.any():
         raise InputError(f"{name} has no rows under its header. It needs one row per case.")
@@ -134,6 +136,34 @@ def _repeats(names: list[str], grid: Grid, keep: Flags) -> Integers:
             texts = pc.utf8_lower(pc.utf8_trim(cells.text.filter(same), _SPACES + '"'))
             same[same] = np.array(pc.equal(texts, name.lower()), dtype=bool)
     return np.flatnonzero(same)
+
+
+def _beside(names: list[str], filled: list[Flags], keep: Flags) -> Integers:
+    named = max((i + 1 for i, name in enumerate(names) if name), default=len(names))
+    return np.flatnonzero(keep & ~reduce(np.logical_or, filled[:named]))
+
+
+def _bare_total(grid: Grid, keep: Flags) -> list[int]:
+    """Return the last row if it has no label, but each of its cells is its column's sum."""
+    rows = np.flatnonzero(keep)
+    if len(rows) < 5:
+        return []
+    ((at, last),) = grid.rows(rows[-1:]).items()
+    if not all(looks_like_number(cell) for cell in last if cell):
+        return []
+    larger = False
+    for column in (column for column, cell in zip(grid.columns, last, strict=True) if cell):
+        # The last few rows nearly always show that this is no sum, so they are tried first.
+        for chosen in (rows[-_SAMPLE_ROWS:], rows):
+            cells = column.take(chosen)
+            values = cells.numerals.read(grid.usual_decimal or ",")[cells.codes]
+            above, total = np.nan_to_num(values[:-1]), values[-1]
+            if above.min() >= 0 and not total >= 0.999 * above.sum():
+                return []
+        if not np.isclose(total, above.sum(), rtol=1e-6, atol=0.005):
+            return []
+        larger |= bool(np.count_nonzero(above) > 2)
+    return [at] if larger else []
 
 
 def _comments(grid: Grid, filled: list[Flags], keep: Flags) -> Integers:

@@ -7,8 +7,8 @@ from decimal import Decimal
 from difflib import get_close_matches
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\x00\x1a]")
-# What spreadsheets put around a cell to keep it text: '007 and ="007".
-_TEXT_GUARD = re.compile(r"""^(?:'(?=[^']+$)|="(.*)"$)""")
+# What programs put around a cell to keep it text: '007, '007' and ="007".
+_TEXT_GUARD = re.compile(r"""'([^']+)'?|="(.*)["]""")
 _LOOSE_MARKS = re.compile(r"(?<!\d)[ _]|[ _](?!\d)|(?<=[^\W\d])(?:-(?=[^\W\d])|\.$)")
 _SCIENTIFIC = re.compile(r"[+-]?\d(\.\d{1,20})?[eE][+-]\d\d?", re.ASCII)
 _DECIMAL = re.compile(r"(?:\+|(-))?(?=[.,]?\d)0*(\d*)(?:[.,](\d*))?", re.ASCII)
@@ -49,7 +49,8 @@ def tidy(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
     text = " ".join(text.split())
-    return _TEXT_GUARD.sub(r"\1", text) if text.startswith(("'", "=")) else text
+    guarded = _TEXT_GUARD.fullmatch(text)
+    return guarded.expand(r"\1\2").strip() if guarded else text
 
 
 def fold(text: str) -> str:

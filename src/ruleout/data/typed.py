@@ -67,7 +67,9 @@ def read_labelled(data: bytes, name: str, kind: str, encoding: str | None) -> Co
         _, meta = read(io.BytesIO(data), metadataonly=True, encoding=encoding)
         check_shape(name, meta.number_rows or 0, meta.number_columns or 0)
         frame, meta = read(io.BytesIO(data), encoding=encoding)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+    except InputError:
+        raise
+    except Exception as error:  # A damaged file raises anything from IndexError to OverflowError.
         raise _damaged(name, kind, error) from error
     contents = read_frame(frame, name, kind)
     for index, column in enumerate(frame.columns):
