@@ -1,0 +1,165 @@
+"""The optimism-corrected bootstrap, for any scikit-learn classifier."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.metrics import roc_auc_score
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import has_fit_parameter
+
+from ruleout._checks import Flags, Floats, Integers
+from ruleout.errors import InputError
+from ruleout.models.boosted import BoostedTrees
+from ruleout.models.engines import score_fits
+from ruleout.models.fits import Singles, derive_seed
+from ruleout.models.folds import group_codes
+from ruleout.validation.batch import describe_fits
+from ruleout.validation.repeated import _seeded
+from ruleout.validation.splits import check_count, check_events, check_table
+from ruleout.validation.workers import Counter, Progress, check_jobs, run_fits
+
+
+@dataclass(frozen=True, eq=False)
+class BootstrapOptimism:
+    apparent: float
+    """The metric of the model fitted to all rows, on those same rows."""
+    on_resample: Floats
+    """The metric of each resample's model on its own resample."""
+    on_original: Floats
+    """The metric of each resample's model on the original rows."""
+
+    @property
+    def optimism(self) -> float:
+        """How much better a model looks on its own rows, on average. Negative for a loss."""
+        return float(np.mean(self.on_resample - self.on_original))
+
+    @property
+    def corrected(self) -> float:
+        return self.apparent - self.optimism
+
+
+def bootstrap_optimism(
+    estimator: Any,
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    metric: Callable[[Integers, Floats], float] = roc_auc_score,
+    n_resamples: int = 200,
+    groups: ArrayLike | None = None,
+    random_state: int = 0,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> BootstrapOptimism:
+    """Correct a model's score on its own training rows by the bootstrap (Efron 1983).
+
+    The estimator is refitted to each resample. Its ``metric(y_true, y_score)`` there, less that
+    on the original rows, estimates the optimism. ``y`` is 1 for the event. Rows, or whole
+    ``groups``, are drawn within each class, so that every resample holds both.
+
+    The result is an estimate and no bound. Some 63% of the original rows are in each resample, so
+    it stays too high for a model that memorises: one nearest neighbour on pure noise gets an
+    AUROC near 0.82. Use :func:`cross_validate` for such a model. Only what happens inside ``fit``
+    is corrected for. If ``fit`` takes ``groups``, copies of a row share a group; any other
+    inner cross-validation will see copies on both sides of its folds.
+
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> noise = np.random.default_rng(0).normal(size=(100, 10))
+    >>> result = bootstrap_optimism(LogisticRegression(), noise, [0, 1] * 50, n_resamples=20)
+    >>> result.corrected < result.apparent
+    True
+    """
+    n_rows = np.shape(X)[0] if np.ndim(X) else 0
+    events, codes = check_events(y, n_rows), group_codes(groups, n_rows)
+    check_count("n_resamples", n_resamples, 1)
+    check_count("random_state", random_state, 0)
+    check_jobs(n_jobs)
+    if not (hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")):
+        raise InputError(
+            f"{type(estimator).__name__} gives no scores. "
+            "Use a classifier with predict_proba or decision_function."
+        )
+    # Fit 0 is the model itself.
+    counts = [np.ones(n_rows, np.float32), *_resamples(events, codes, n_resamples, random_state)]
+    counter = Counter(progress, len(counts))
+    outcomes, values = events.astype(np.int64), np.empty((2, len(counts)))
+    for number, scores in _fit_each(estimator, X, outcomes, codes, counts, random_state, n_jobs):
+        rows = _drawn_rows(counts[number])
+        values[:, number] = metric(outcomes[rows], scores[rows]), metric(outcomes, scores)
+        if not np.isfinite(values[:, number]).all():
+            raise InputError(f"The metric is not finite for {_name(number)}. Choose another.")
+        counter.advance()
+    return BootstrapOptimism(float(values[1, 0]), values[0, 1:], values[1, 1:])
+
+
+def _resamples(events: Flags, groups: Integers, n_resamples: int, seed: int) -> Iterator[Singles]:
+    """Yield how often each row is drawn. Groups with both outcomes are a stratum of their own."""
+    sizes, n_events = np.bincount(groups), np.bincount(groups, weights=events)
+    kinds = (n_events > 0).astype(int) + (n_events == sizes)
+    strata = [np.flatnonzero(kinds == kind) for kind in np.unique(kinds)]
+    if max(stratum.size for stratum in strata) == 1:
+        raise InputError("Every resample would be the table itself. Use more rows or finer groups.")
+    rng = np.random.default_rng(seed)
+    for _ in range(n_resamples):
+        drawn = np.concatenate([rng.choice(stratum, stratum.size) for stratum in strata])
+        yield np.bincount(drawn, minlength=sizes.size)[groups].astype(np.float32)
+
+
+def _drawn_rows(counts: Singles) -> Integers:
+    return np.repeat(np.arange(counts.size), counts.astype(np.int64))
+
+
+def _name(number: int) -> str:
+    return f"resample {number}" if number else "the fit to all rows"
+
+
+def _fit_each(
+    estimator: Any,
+    X: ArrayLike,
+    outcomes: Integers,
+    groups: Integers,
+    counts: list[Any],
+    seed: int,
+    n_jobs: int | None,
+) -> Iterator[tuple[int, Floats]]:
+    """Yield each fit's number and its scores for the original rows."""
+    if type(estimator) is BoostedTrees:
+        table = check_table(X, outcomes, groups)
+        fits = describe_fits(_seeded(estimator, seed), counts, outcomes.size)
+        for number, scored in run_fits(score_fits, table, fits, estimator.engine, n_jobs):
+            yield number, scored.scores.astype(np.float64)
+        return
+    tasks = (
+        joblib.delayed(_fit_one)(
+            _seeded(estimator, derive_seed(seed, number)),
+            X,
+            outcomes,
+            groups,
+            _drawn_rows(drawn),
+            _name(number),
+        )
+        for number, drawn in enumerate(counts)
+    )
+    yield from enumerate(joblib.Parallel(n_jobs, return_as="generator")(tasks))
+
+
+def _fit_one(
+    model: Any, X: ArrayLike, outcomes: Integers, groups: Integers, rows: Integers, name: str
+) -> Floats:
+    options = {"groups": groups[rows]} if has_fit_parameter(model, "groups") else {}
+    try:
+        model.fit(_safe_indexing(X, rows), outcomes[rows], **options)
+        has_risk = hasattr(model, "predict_proba")
+        scores = model.predict_proba(X)[:, 1] if has_risk else model.decision_function(X)
+    except Exception as error:
+        error.add_note(f"Raised in {name} of the bootstrap.")
+        raise
+    if not np.isfinite(scores).all():
+        raise InputError(
+            f"{type(model).__name__} gave scores that are not finite in {name}. "
+            "Check its settings, and look for columns that are constant or empty."
+        )
+    return np.asarray(scores, dtype=np.float64)
