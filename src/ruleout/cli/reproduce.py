@@ -1,0 +1,89 @@
+"""``ruleout reproduce``."""
+
+import time
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ruleout.cli._console import note, progress_bar
+from ruleout.cli._reading import reads_table
+
+if TYPE_CHECKING:
+    from ruleout.data import ReadOptions
+
+
+@reads_table
+def reproduce(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The ultrasound cohort. Without it, it is downloaded."),
+    ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Fewer trials and refits, in about a tenth of the time.")
+    ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace the results already in --out.")
+    ] = False,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Seeds every split and fit.")
+    ] = 0,
+    jobs: Annotated[
+        int, typer.Option(metavar="N", help="Cores to use; -1 for all. It changes no result.")
+    ] = -1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")
+    ] = None,
+    *,
+    reading: "ReadOptions",
+) -> None:
+    """Rerun the experiments of Fröhlich (2024) and compare the results.
+
+    If it is interrupted, the same command resumes it.
+    """
+    from ruleout.data import fetch_ultrasound, read_table
+    from ruleout.errors import InputError
+    from ruleout.report.thesis.page import comparison_table, verdict, write_reproduction
+    from ruleout.study.output import RESULTS, check_destination, staged_output
+    from ruleout.study.thesis import plan
+    from ruleout.study.thesis.cohort import read_cohort
+    from ruleout.study.thesis.run import run_experiments
+    from ruleout.validation import cluster
+
+    started = time.monotonic()
+    if jobs == 0:
+        raise InputError("--jobs cannot be 0. Give a number of cores, or -1 for all of them.")
+    check_destination(out, overwrite)
+    table = read_table(data or fetch_ultrasound(), reading)
+    cohort = read_cohort(table)
+    source = cohort.source
+    for sentence in table.notes:
+        note(sentence)
+    note(
+        f"Using {source.rows:,} complete rows ({source.benign:,} benign, {source.malignant:,} "
+        f"malignant); {len(source.dropped_rows):,} with a missing value are left out."
+    )
+    with (
+        cluster(scheduler) if scheduler else nullcontext(),
+        staged_output(out, overwrite=overwrite) as workspace,
+    ):
+        if workspace.journal.exists():
+            note("Found an interrupted run. Whatever it finished with these settings is reused.")
+        with progress_bar() as progress:
+            results = run_experiments(
+                cohort,
+                plan.QUICK if quick else plan.FULL,
+                journal=workspace.journal,
+                seed=seed,
+                n_jobs=jobs,
+                progress=progress,
+            )
+        write_reproduction(results, workspace.folder)
+        results.write(workspace.folder / RESULTS)
+    note(f"Finished in {time.monotonic() - started:,.0f} s.")
+    typer.echo(f"{comparison_table(results)}\n\n{verdict(results)}")
+    if quick:
+        typer.echo("This was a quick run, with fewer trials and refits than the thesis.")
+    typer.echo(f"Report: {out / 'report.html'}")

@@ -1,0 +1,1 @@
+"""The figures, the page and the printed table of a reproduction."""
