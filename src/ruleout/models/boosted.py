@@ -154,7 +154,7 @@ def check_weights(values: ArrayLike | None, n_rows: int) -> Singles:
     if weights.shape != (n_rows,):
         raise InputError(f"Expected one weight for each of {n_rows} rows; got {weights.shape}.")
     if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
-        raise InputError("Weights must be finite, not negative and not all zero.")
+        raise InputError("The sample weights must be finite, not negative and not all zero.")
     return weights
 
 

@@ -1,6 +1,7 @@
 """Repeated cross-validation of any scikit-learn classifier."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import joblib
@@ -75,17 +76,13 @@ def cross_validate(
             "Use a classifier with predict_proba or decision_function."
         )
     inner_groups = codes if groups is not None and has_fit_parameter(estimator, "groups") else None
-    tasks = (
-        joblib.delayed(_score_fold)(
-            _seeded(estimator, derive_seed(random_state, number)),
-            X,
-            events,
-            inner_groups,
-            held_out,
-            f"fold {number % n_splits} of repeat {number // n_splits}",
-        )
-        for number, held_out in enumerate(held_out_rows(folds))
-    )
+    tasks = []
+    for number, held_out in enumerate(held_out_rows(folds)):
+        seed = derive_seed(random_state, number)
+        name = f"fold {number % n_splits} of repeat {number // n_splits}"
+        # Bound, not passed: joblib would leave arguments on one Dask worker, to be lost with it.
+        task = partial(_score_fold, estimator, seed, X, events, inner_groups, held_out, name)
+        tasks.append(joblib.delayed(task)())
     held_out_scores = []
     for fold_scores in joblib.Parallel(n_jobs, return_as="generator")(tasks):
         held_out_scores.append(fold_scores)
@@ -117,8 +114,15 @@ def _seeded(estimator: Any, seed: int) -> Any:
 
 
 def _score_fold(
-    model: Any, X: ArrayLike, events: Flags, groups: Integers | None, held_out: Flags, name: str
+    estimator: Any,
+    seed: int,
+    X: ArrayLike,
+    events: Flags,
+    groups: Integers | None,
+    held_out: Flags,
+    name: str,
 ) -> Floats:
+    model = _seeded(estimator, seed)
     options = {} if groups is None else {"groups": groups[~held_out]}
     try:
         model.fit(_safe_indexing(X, ~held_out), events[~held_out].astype(int), **options)

@@ -11,7 +11,7 @@ import numba
 from numba.core import event
 
 from ruleout.models.lanes.kernel import boost
-from ruleout.models.lanes.vectors import OPTIONS
+from ruleout.models.lanes.vectors import LANES, OPTIONS
 
 _LOCK = threading.Lock()
 _compiled: list[Callable[..., None]] = []
@@ -34,7 +34,7 @@ class _Announcer(event.Listener):
 def _compile(arguments: tuple[Any, ...]) -> Callable[..., None]:
     # Numba's cache watches one file alone, so the other sources go into the function's name.
     sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    boost.__qualname__ = f"boost_{hashlib.sha256(sources).hexdigest()[:12]}"
+    boost.__qualname__ = f"boost_{LANES}_{hashlib.sha256(sources).hexdigest()[:12]}"
     try:
         dispatcher = numba.njit(nogil=True, cache=True, **OPTIONS)(boost)
     except RuntimeError:
