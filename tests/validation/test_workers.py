@@ -24,9 +24,9 @@ def local_cluster(n_workers):
 
 
 def test_a_cluster_that_loses_workers_gives_the_local_result(cases):
-    settings = {"space": SearchSpace(learning_rate=0.1), "n_trials": 12, "n_repeats": 2}
+    settings = {"space": SearchSpace(learning_rate=0.1), "n_trials": 12, "n_repeats": 1}
     local_nested = nested_cross_validate(*cases, **settings)
-    local_baseline = cross_validate(logistic_regression(), *cases)
+    local_baseline = cross_validate(logistic_regression(), *cases, n_repeats=4)
     killed = []
 
     with local_cluster(2) as dask, cluster(dask.scheduler_address):
@@ -41,7 +41,9 @@ def test_a_cluster_that_loses_workers_gives_the_local_result(cases):
                 killed.append(busiest.pid)
                 os.kill(busiest.pid, signal.SIGKILL)
 
-        baseline = cross_validate(logistic_regression(), *cases, progress=kill_a_busy_worker)
+        baseline = cross_validate(
+            logistic_regression(), *cases, n_repeats=4, progress=kill_a_busy_worker
+        )
         nested = nested_cross_validate(*cases, **settings, progress=kill_a_busy_worker)
         assert dask.scheduler.n_tasks > 10
 

@@ -25,8 +25,10 @@ def default_budget(n_rows: int, n_columns: int) -> Budget:
     """
     # A row costs about as much as ten columns before any of its own are read.
     work = n_rows * (n_columns + 10)
-    if work <= 100_000:
-        return Budget(space=SearchSpace(), n_trials=20, n_splits=5, n_repeats=3)
+    if work <= 60_000:
+        # With few rows and many columns the time goes into scanning bins, so take fewer rounds.
+        space = SearchSpace(learning_rate=0.05 if n_columns <= 20 else 0.1)
+        return Budget(space=space, n_trials=20, n_splits=5, n_repeats=3)
     if work <= 500_000:
         return Budget(space=SearchSpace(learning_rate=0.1), n_trials=20, n_splits=5, n_repeats=2)
     return Budget(

@@ -32,6 +32,12 @@ def leaf_value(gradient: Vector, hessian: Vector) -> Vector:
 
 
 @inlined
+def is_divisible(scratch: Scratch, node: int) -> Vector:
+    """Whether the node is heavy enough for two children, give or take rounding."""
+    return load(scratch.hessians, node) > 1.99 * MIN_CHILD_WEIGHT
+
+
+@inlined
 def sum_slots(histogram: Array, start: int, end: int) -> Sums:
     gradient = hessian = floats(0)
     for slot in range(start, end):
@@ -93,17 +99,18 @@ def find_split(
     split, values, noise = scratch.split, scratch.values, scratch.noise
     best_gain = floats(MIN_GAIN)
     store(split, COLUMN, -1)
-    store(values, 2 * node, load(values, node))
-    store(values, 2 * node + 1, load(values, node))
+    for child in range(2 * node, 2 * node + 2):
+        store(values, child, load(values, node))
+        store(scratch.hessians, child, 0)
     for column in range(len(bins.missing)):
+        allowed = may_split & (load(scratch.sampled_columns, column) > 0)
+        if not any_lane(allowed):
+            continue
         start, missing = bins.first_slot[column], bins.first_slot[column + 1] - 1
         # Each column is compared with its own total, which has the same rounding errors.
         all_g, all_h = total = sum_slots(histogram, start, missing + 1)
-        allowed = may_split & (load(scratch.sampled_columns, column) > 0)
         has_missing = load(histogram, 2 * missing + 1) > load(noise, missing)
         for missing_left in range(2):
-            if not any_lane(allowed):
-                break
             merit, slot, (left_g, left_h) = _scan(
                 histogram, noise, start, missing, total, missing_left == 1
             )
@@ -115,4 +122,8 @@ def find_split(
             _keep(split, MISSING_LEFT, better, floats(missing_left))
             _keep(values, 2 * node, better, leaf_value(left_g, left_h))
             _keep(values, 2 * node + 1, better, leaf_value(all_g - left_g, all_h - left_h))
+            _keep(scratch.hessians, 2 * node, better, left_h)
+            _keep(scratch.hessians, 2 * node + 1, better, all_h - left_h)
             allowed = allowed & has_missing
+            if not any_lane(allowed):
+                break

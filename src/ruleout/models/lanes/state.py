@@ -44,6 +44,8 @@ class Scratch(NamedTuple):
     """By node: the set of its rows."""
     values: Array
     """By node: its change to the log-odds, before the learning rate."""
+    hessians: Array
+    """By node: its sum, or 0 if its parent was not split."""
     factors: Array
     """By leaf: what it multiplies the odds by."""
     row_factors: Array
@@ -81,6 +83,7 @@ def allocate(bins: Bins, max_depth: int) -> tuple[Lanes, Scratch]:
         sampled_columns=_vectors(n_columns),
         members=_vectors(n_nodes, n_rows // WORD, dtype=np.uint32),
         values=_vectors(n_nodes),
+        hessians=_vectors(n_nodes),
         factors=_vectors(n_nodes // 2),
         row_factors=_vectors(WORD),
         split=_vectors(3),

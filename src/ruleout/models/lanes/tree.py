@@ -9,6 +9,7 @@ from ruleout.models.lanes.splits import (
     SLOT,
     Sums,
     find_split,
+    is_divisible,
     leaf_value,
     sum_slots,
 )
@@ -18,6 +19,7 @@ from ruleout.models.lanes.vectors import (
     WORD,
     Array,
     Vector,
+    any_lane,
     bytes_above,
     compiled,
     floats,
@@ -121,18 +123,22 @@ def grow_tree(bins: Bins, scratch: Scratch, max_depths: Vector, depth: int) -> N
         store(scratch.noise, slot, load(root, 2 * slot + 1) * _ROUNDING)
     gradient, hessian = sum_slots(root, np.intp(0), bins.first_slot[1])
     store(scratch.values, ROOT, leaf_value(gradient, hessian))
+    store(scratch.hessians, ROOT, hessian)
 
     node, level, left_turns = np.intp(ROOT), 0, 0
     while left_turns >= 0:
         histogram = scratch.histograms[left_turns]
-        find_split(bins, scratch, histogram, node, max_depths > level)
+        find_split(
+            bins, scratch, histogram, node, (max_depths > level) & is_divisible(scratch, node)
+        )
         _route(bins, scratch, node)
         if level + 1 < depth:
             node, level, left_turns = 2 * node, level + 1, left_turns + 1
-            left = scratch.histograms[left_turns]
-            fill_histogram(bins, scratch.gradients, scratch.members[node], left)
-            for index in range(len(left)):
-                store(histogram, index, load(histogram, index) - load(left, index))
+            if any_lane(is_divisible(scratch, node) | is_divisible(scratch, node + 1)):
+                left = scratch.histograms[left_turns]
+                fill_histogram(bins, scratch.gradients, scratch.members[node], left)
+                for index in range(len(left)):
+                    store(histogram, index, load(histogram, index) - load(left, index))
         else:
             while node & 1:
                 node, level = node >> 1, level - 1
