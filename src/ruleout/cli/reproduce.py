@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ruleout.cli import _options as shared
 from ruleout.cli._console import note, progress_bar
+from ruleout.cli._options import option
 from ruleout.cli._reading import reads_table
 
 if TYPE_CHECKING:
@@ -16,26 +18,17 @@ if TYPE_CHECKING:
 
 @reads_table
 def reproduce(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    out: shared.Out,
     data: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="The ultrasound cohort. Without it, it is downloaded."),
+        Path | None, option("--data", "FILE", "The ultrasound cohort. By default it is downloaded.")
     ] = None,
     quick: Annotated[
-        bool, typer.Option("--quick", help="Fewer trials and refits, in about a tenth of the time.")
+        bool, option("--quick", None, "Fewer trials and refits, in about a tenth of the time.")
     ] = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the results already in --out.")
-    ] = False,
-    seed: Annotated[
-        int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Seeds every split and fit.")
-    ] = 0,
-    jobs: Annotated[
-        int, typer.Option(metavar="N", help="Cores to use; -1 for all. It changes no result.")
-    ] = -1,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")
-    ] = None,
+    overwrite: shared.Overwrite = False,
+    seed: shared.Seed = None,
+    jobs: shared.Jobs = -1,
+    scheduler: shared.Scheduler = None,
     *,
     reading: "ReadOptions",
 ) -> None:
@@ -55,6 +48,9 @@ def reproduce(
     started = time.monotonic()
     if jobs == 0:
         raise InputError("--jobs cannot be 0. Give a number of cores, or -1 for all of them.")
+    seed = seed or 0
+    if not 0 <= seed < 2**32:
+        raise InputError(f"--seed must be from 0 to {2**32 - 1}; got {seed}.")
     check_destination(out, overwrite)
     table = read_table(data or fetch_ultrasound(), reading)
     cohort = read_cohort(table)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import joblib
@@ -133,22 +134,24 @@ def _fit_each(
             yield number, scored.scores.astype(np.float64)
         return
     tasks = (
-        joblib.delayed(_fit_one)(
-            _seeded(estimator, derive_seed(seed, number)),
-            X,
-            outcomes,
-            groups,
-            _drawn_rows(drawn),
-            _name(number),
-        )
+        # Bound, not passed: joblib would leave arguments on one Dask worker, to be lost with it.
+        joblib.delayed(partial(_fit_one, estimator, X, outcomes, groups, drawn, seed, number))()
         for number, drawn in enumerate(counts)
     )
     yield from enumerate(joblib.Parallel(n_jobs, return_as="generator")(tasks))
 
 
 def _fit_one(
-    model: Any, X: ArrayLike, outcomes: Integers, groups: Integers, rows: Integers, name: str
+    estimator: Any,
+    X: ArrayLike,
+    outcomes: Integers,
+    groups: Integers,
+    counts: Singles,
+    seed: int,
+    number: int,
 ) -> Floats:
+    model = _seeded(estimator, derive_seed(seed, number))
+    rows, name = _drawn_rows(counts), _name(number)
     options = {"groups": groups[rows]} if has_fit_parameter(model, "groups") else {}
     try:
         model.fit(_safe_indexing(X, rows), outcomes[rows], **options)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ruleout._checks import Floats
-from ruleout.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE
+from ruleout.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, WIDTH
 from ruleout.study.thesis.bands import HeldOutSplit, Limits, PrecisionRecall, Stumps
 from ruleout.study.thesis.curves import Bundle, Curves, Points, Spread
 from ruleout.study.thesis.optimism import Optimism
@@ -25,7 +25,6 @@ ESTIMATORS = {
     "nested": "Nested",
 }
 _RULES = {"ppv": "PPV", "npv": "NPV", "sensitivity": "Sensitivity", "specificity": "Specificity"}
-_WIDTH = 7.6
 _INK = "#1C2430"
 _UNIT = (0, 1.02)
 
@@ -77,13 +76,15 @@ def _band_row(
         axes.plot(_array(limits.rate), _array(limits.value), color=_INK, label="Observed")
         axes.set(xlabel="Positive rate", ylabel=name, xlim=(0, 1), ylim=_UNIT)
     row[0].set_title(title)
+    for axes in row:
+        axes.set(xticks=np.linspace(0, 1, 6), yticks=np.linspace(0, 1, 6))
     row[2].plot(ranking.recall, _array(ranking.precision), color=_INK)
     row[2].set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=_UNIT)
     row[2].text(0.05, 0.07, f"AUPRC {ranking.auprc:.3f}")
 
 
 def _held_out_bands(splits: Sequence[HeldOutSplit]) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 1.9 * len(splits) + 0.3))
+    figure = Figure(figsize=(WIDTH, 1.8 * len(splits) + 0.3))
     for row, split in zip(figure.subplots(len(splits), 3, squeeze=False), splits, strict=True):
         title = f"Test share {split.test_share} ({split.test_rows:,} rows)"
         band = split.fixed_scorer
@@ -96,23 +97,18 @@ def _held_out_bands(splits: Sequence[HeldOutSplit]) -> Figure:
 
 
 def _uniform_bands(models: Sequence[Stumps]) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 1.9 * len(models) + 0.3))
+    figure = Figure(figsize=(WIDTH, 1.8 * len(models) + 0.3))
     for row, model in zip(figure.subplots(len(models), 3, squeeze=False), models, strict=True):
-        loose, tight = model.by_vc_bound.band, model.by_growth_bound.band
-        title = f"{model.n_rounds:,} rounds"
-        _band_row(row, title, (loose.ppv, loose.npv), model.precision_recall)
-        for axes, name in zip(row, ("ppv", "npv"), strict=False):
-            _shade(axes, getattr(loose, name), ORANGE, 0.2, "Band from the VC bound")
-            limits = getattr(tight, name)
-            label = "Limits from the growth bound"
-            for side in (limits.lower, limits.upper):
-                axes.plot(limits.rate, side, "--", color=BLUE, lw=1.1, label=label, clip_on=False)
+        values = model.band.ppv, model.band.npv
+        _band_row(row, f"{model.n_rounds:,} rounds", values, model.precision_recall)
+        for axes, limits in zip(row, values, strict=False):
+            _shade(axes, limits, ORANGE, 0.2, "Uniform band, from the VC bound")
     _legend(figure)
     return figure
 
 
 def _search(search: Search, published: float) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 3.0))
+    figure = Figure(figsize=(WIDTH, 2.7))
     axes = figure.subplots()
     numbers, scores = np.arange(1, len(search.trials) + 1), np.array(search.auprc.each)
     depths = np.array([trial.settings.max_depth for trial in search.trials])
@@ -126,6 +122,7 @@ def _search(search: Search, published: float) -> Figure:
     axes.axhline(published, color=ORANGE, linestyle="--", label="Thesis's best")
     axes.set(xlabel="Trial", ylabel="Mean AUPRC")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.ticklabel_format(axis="y", useOffset=False)
     _legend(figure)
     return figure
@@ -137,14 +134,14 @@ def _bundle(axes: Axes, grid: Sequence[float], bundle: Bundle) -> None:
         axes.plot(grid, _array(bundle.mean), color=BLUE, label="Training rows")
         return
     for curve in bundle.each:
-        axes.plot(grid, _array(curve), color=GREY, alpha=0.3, linewidth=0.4, label="One fold")
+        axes.plot(grid, _array(curve), color=GREY, alpha=0.25, linewidth=0.4, label="One fold")
     axes.plot(grid, _array(bundle.mean), color=BLUE, label="Mean", zorder=4)
     limits = _array(bundle.lower), _array(bundle.upper)
     axes.fill_between(grid, *limits, color=BLUE, alpha=0.3, lw=0, label="± one SD", zorder=3)
 
 
 def _ranking_and_calibration(curves: Curves, prevalence: float) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 3.3))
+    figure = Figure(figsize=(WIDTH, 3.3))
     ranking, calibration = figure.subplots(1, 2)
     _bundle(ranking, curves.grid, curves.precision_by_recall)
     ranking.axhline(prevalence, color=_INK, linestyle=":", linewidth=1, label="Share benign")
@@ -159,7 +156,7 @@ def _ranking_and_calibration(curves: Curves, prevalence: float) -> Figure:
 
 
 def _rules(curves: Curves) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 4.1))
+    figure = Figure(figsize=(WIDTH, 4.1))
     views = {"Threshold": curves.by_threshold, "Positive rate": curves.by_rate}
     panels = figure.subplots(2, len(_RULES), sharey=True)
     for row, (xlabel, rules) in zip(panels, views.items(), strict=True):
@@ -171,7 +168,7 @@ def _rules(curves: Curves) -> Figure:
 
 
 def _histogram(values: Spread, xlabel: str, ylabel: str, published: float | None = None) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 2.2))
+    figure = Figure(figsize=(WIDTH, 2.0))
     axes = figure.subplots()
     bins = max(12, int(len(values.each) ** 0.5))
     axes.hist(values.each, bins=bins, color=BLUE, alpha=0.55, edgecolor="white")
@@ -196,7 +193,7 @@ def _swarm(values: Floats, bin_width: float) -> Floats:
 
 
 def _beeswarm(predictors: Sequence[Contributions]) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 3.9))
+    figure = Figure(figsize=(WIDTH, 3.9))
     axes = figure.subplots()
     shap = np.array([predictor.shap for predictor in predictors])
     heights = [row + _swarm(each, (np.ptp(shap) or 1) / 150) for row, each in enumerate(shap)]
@@ -204,7 +201,7 @@ def _beeswarm(predictors: Sequence[Contributions]) -> Figure:
         shap,
         heights,
         c=np.array([predictor.level for predictor in predictors]),
-        cmap=LinearSegmentedColormap.from_list("level", [BLUE, "#C8C8C8", ORANGE]),
+        cmap=LinearSegmentedColormap.from_list("level", [BLUE, "#A8A8A8", ORANGE]),
         vmin=0,
         vmax=1,
         s=5,
@@ -216,12 +213,13 @@ def _beeswarm(predictors: Sequence[Contributions]) -> Figure:
     axes.set_yticks(range(len(labels)), labels)
     axes.set(xlabel="SHAP value (log-odds of benign)", ylim=(len(labels) - 0.4, -0.6))
     scale = figure.colorbar(dots, aspect=40, pad=0.02, label="Value of the predictor")
+    scale.ax.yaxis.labelpad = -12
     scale.set_ticks([0, 1], labels=["Low", "High"])
     return figure
 
 
 def _complexity(complexity: Complexity) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 2.9))
+    figure = Figure(figsize=(WIDTH, 2.9))
     depths = [model.depth for model in complexity.models]
     measures = {"error": "Misclassified", "log_loss": "Log-loss"}
     for axes, (name, title) in zip(figure.subplots(1, 2), measures.items(), strict=True):
@@ -230,13 +228,14 @@ def _complexity(complexity: Complexity) -> Figure:
             axes.plot(depths, values, style, color=colour, ms=3, label=f"{part.title()} rows")
         axes.set(title=title, xlabel="Complexity x (depth x, 10x rounds)", ylim=(0, None))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    figure.axes[0].yaxis.set_major_formatter(PercentFormatter(1))
+    figure.axes[0].yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+    figure.axes[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     _legend(figure)
     return figure
 
 
 def _optimism(models: Sequence[Optimism]) -> Figure:
-    figure = Figure(figsize=(_WIDTH, 3.2))
+    figure = Figure(figsize=(WIDTH, 3.2))
     real, shuffled = figure.subplots(1, 2, sharey=True)
     styles = ((-0.15, "o", BLUE), (0.15, "s", ORANGE))
     for model, (shift, marker, colour) in zip(models, styles, strict=True):
@@ -249,6 +248,8 @@ def _optimism(models: Sequence[Optimism]) -> Figure:
             shuffled.plot(values, [row] * len(values), "|", color=colour, markersize=7, mew=0.8)
     shuffled.plot([], [], "|", color=_INK, markersize=7, label="One shuffle")
     shuffled.axvline(0.5, color=_INK, linestyle="--", linewidth=1, label="Truth when shuffled")
+    for axes in (real, shuffled):
+        axes.margins(x=0.1)
     names = [ESTIMATORS[each.name] for each in models[0].estimators]
     real.set_yticks(range(len(names)), names)
     real.set(title="Real outcomes", xlabel="Estimated AUROC", ylim=(len(names) - 0.5, -0.5))

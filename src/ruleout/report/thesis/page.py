@@ -9,7 +9,7 @@ from ruleout.report.thesis.figures import ESTIMATORS, figures
 from ruleout.study.thesis.plan import DELTA, FULL, N_SPLITS
 from ruleout.study.thesis.results import Reproduction
 
-HEADER = ("", "Thesis", "Ours", "Difference", "Thesis's settings, run here")
+HEADER = ("Result", "Thesis", "Ours", "Difference", "Thesis's settings, run here")
 
 
 def write_reproduction(results: Reproduction, folder: Path) -> None:
@@ -60,7 +60,7 @@ def comparison_rows(results: Reproduction) -> list[tuple[str, ...]]:
     return [
         *(row(name, 4, m.thesis, m.ours, m.published_settings) for name, m in scores.items()),
         row(
-            "Rounds chosen on all rows",
+            "Final rounds",
             0,
             thesis.n_rounds,
             results.final_model.n_rounds,

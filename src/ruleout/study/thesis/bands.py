@@ -81,7 +81,6 @@ class HeldOutSplit(Record):
 
 
 class UniformBand(Record):
-    band: Band
     half_width_at_half: float
     """Of the PPV, when half the rows are called benign. From 1 up it says nothing."""
     vacuous: bool
@@ -93,6 +92,8 @@ class Stumps(Record):
     n_rounds: int
     thesis_vc_bound: int
     vc_bound: int
+    band: Band
+    """From the VC bound, as in the thesis."""
     by_vc_bound: UniformBand
     by_growth_bound: UniformBand
     precision_recall: PrecisionRecall
@@ -141,19 +142,20 @@ def stumps(cohort: Cohort, n_rounds: int, seed: int) -> Stumps:
 
     def describe(band: RateBand) -> UniformBand:
         return UniformBand(
-            band=_rate_band(benign, scores, band),
             half_width_at_half=float(band.ppv_half_width(n // 2)),
             vacuous=band.vacuous,
             best_ppv_lower=float(band.ppv_limits(rate_curve(benign, scores))[0].max()),
         )
 
     vc_bound = boosted_vc_bound(n_rounds, stump_vc_dim(n_features))
+    band = uniform_band(n, delta=DELTA, vc_dim=vc_bound)
     growth = boosted_log_growth(n, n_rounds, n_features)
     return Stumps(
         n_rounds=n_rounds,
         thesis_vc_bound=round(boosted_vc_bound(n_rounds, THESIS.stump_vc_dim)),
         vc_bound=round(vc_bound),
-        by_vc_bound=describe(uniform_band(n, delta=DELTA, vc_dim=vc_bound)),
+        band=_rate_band(benign, scores, band),
+        by_vc_bound=describe(band),
         by_growth_bound=describe(uniform_band(n, delta=DELTA, log_growth=growth)),
         precision_recall=_precision_recall(benign, scores),
     )

@@ -26,7 +26,6 @@ class Source(Record):
     rows: int
     benign: int
     malignant: int
-    predictors: list[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +44,7 @@ def read_cohort(table: Table) -> Cohort:
         )
     malignant = read_outcome(table, ULTRASOUND.outcome, ULTRASOUND.event)
     declared = {name: ULTRASOUND.columns[name] for name in ULTRASOUND.features}
-    schema = infer_schema(table, ULTRASOUND.features, declared)
-    X = schema.encode(table).matrix
+    X = infer_schema(table, ULTRASOUND.features, declared).encode(table).matrix
     complete = ~np.isnan(X).any(axis=1) & ~np.isnan(malignant)
     benign = malignant[complete] == 0
     source = Source(
@@ -58,7 +56,6 @@ def read_cohort(table: Table) -> Cohort:
         rows=benign.size,
         benign=int(benign.sum()),
         malignant=int((~benign).sum()),
-        predictors=[column.describe() for column in schema.columns],
     )
     if min(source.benign, source.malignant) < FEWEST_OF_A_CLASS:
         raise InputError(

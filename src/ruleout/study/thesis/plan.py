@@ -16,7 +16,7 @@ class Plan(Record):
     n_repeats: int = 10
     space: SearchSpace = SearchSpace(learning_rate=0.005)
     patience: int = 50
-    max_trials: int = 300
+    max_trials: int = 250
     """The thesis sets no limit. This one bounds the time that an unlucky seed can take."""
     grid_repeats: int = 10
     grid_learning_rates: tuple[float, ...] = (0.3, 0.1, 0.01)
@@ -24,8 +24,8 @@ class Plan(Record):
     """For the held-out bands' grid, and for the uniform bands."""
     max_complexity: int = 20
     n_random_splits: int = 500
-    optimism_trials: int = 15
-    optimism_repeats: int = 3
+    optimism_trials: int = 10
+    optimism_repeats: int = 2
     optimism_resamples: int = 100
     optimism_shuffles: int = 5
 
@@ -36,9 +36,9 @@ QUICK = Plan(
     max_trials=8,
     grid_repeats=3,
     n_random_splits=100,
-    optimism_trials=5,
+    optimism_trials=3,
     optimism_repeats=1,
-    optimism_resamples=15,
+    optimism_resamples=11,
     optimism_shuffles=2,
 )
 

@@ -144,15 +144,13 @@ def final_model(cohort: Cohort, best: Settings, seed: int) -> FinalModel:
 def published_settings(
     cohort: Cohort, plan: Plan, seed: int, n_jobs: int | None
 ) -> PublishedSettings:
-    # The plan's learning rate is the thesis's, unless a caller has raised it to save time.
-    settings = THESIS.settings.model_copy(update={"learning_rate": plan.space.learning_rate})
-    folds = _folds(cohort, settings, plan, seed, n_jobs)
+    folds = _folds(cohort, THESIS.settings, plan, seed, n_jobs)
     model = THESIS.settings.model(seed, THESIS.n_rounds).fit(cohort.X, cohort.benign)
     return PublishedSettings(
         auprc=float(np.mean([average_precision_score(*fold) for fold in folds])),
         auroc=float(np.mean([roc_auc_score(*fold) for fold in folds])),
         training_auroc=roc_auc_score(cohort.benign, model.predict_proba(cohort.X)[:, 1]),
-        n_rounds=settings.model(seed).fit(cohort.X, cohort.benign).n_rounds_,
+        n_rounds=THESIS.settings.model(seed).fit(cohort.X, cohort.benign).n_rounds_,
         shap_order=[predictor.name for predictor in _contributions(model, cohort)],
     )
 
