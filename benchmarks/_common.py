@@ -18,3 +18,9 @@ def hardware() -> str:
     from llvmlite.binding import get_host_cpu_name
 
     return f"{get_host_cpu_name()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+
+
+def print_table(headings: list[str], rows: list[list[object]]) -> None:
+    for row in (headings, ["---"] * len(headings), *rows):
+        print("|", " | ".join(map(str, row)), "|")
+    print()

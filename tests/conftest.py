@@ -2,9 +2,11 @@ import os
 from pathlib import Path
 
 import pytest
+from clinic import SETTINGS, clinic
 from hypothesis import settings
 from typer.testing import CliRunner
 
+import ruleout
 from ruleout.cli import app
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -23,3 +25,24 @@ def real_data():
 def cli():
     """Run the command line in this process; the result has exit_code, stdout and stderr."""
     return lambda *words: CliRunner().invoke(app, [str(w) for w in words], catch_exceptions=False)
+
+
+@pytest.fixture(scope="session")
+def clinic_csv(tmp_path_factory):
+    path = tmp_path_factory.mktemp("clinic") / "clinic.csv"
+    clinic().to_csv(path, index=False)
+    return path
+
+
+@pytest.fixture(scope="session")
+def clinic_study(clinic_csv):
+    """A whole study of the simulated clinic. Tests read it and leave it as it is."""
+    return ruleout.run_study(
+        clinic_csv,
+        out=clinic_csv.with_name("study"),
+        **SETTINGS,
+        certify_on="period=late",
+        compare="grade=2,3",
+        by="grade,age:40:60",
+        centre="site",
+    )

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ruleout.api import Study, load_study, run_study
     from ruleout.guarantees import Certificate, certify_threshold, predictive_value_band
     from ruleout.models.boosted import BoostedTrees
-    from ruleout.validation import cross_validate, nested_cross_validate
+    from ruleout.validation import bootstrap_optimism, cross_validate, nested_cross_validate
 
 __all__ = [
     "BoostedTrees",
@@ -20,6 +20,7 @@ __all__ = [
     "InputError",
     "RuleoutWarning",
     "Study",
+    "bootstrap_optimism",
     "certify_threshold",
     "cross_validate",
     "load_study",
@@ -32,7 +33,7 @@ _HOMES = {
     "api": ("Study", "load_study", "run_study"),
     "guarantees": ("Certificate", "certify_threshold", "predictive_value_band"),
     "models.boosted": ("BoostedTrees",),
-    "validation": ("cross_validate", "nested_cross_validate"),
+    "validation": ("bootstrap_optimism", "cross_validate", "nested_cross_validate"),
 }
 _PACKAGES = ("data", "guarantees", "metrics", "theory", "validation")
 

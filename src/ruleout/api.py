@@ -50,7 +50,7 @@ class Study:
         """One row per case: ``risk``, ``decision``, ``warning`` and the study's other answers.
 
         ``explain`` adds each predictor's SHAP value, by default for up to 20,000 rows. A data
-        frame keeps its index, less any row that is wholly empty.
+        frame keeps its index.
         """
         table = prediction.read_cases(self.results, data, reading or ReadOptions())
         answers = pd.DataFrame(prediction.predict(self._model, self.results, table, explain))

@@ -1,6 +1,7 @@
 """Each predictor's SHAP values against its own."""
 
 import math
+import textwrap
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -32,7 +33,7 @@ def effects(results: StudyResults) -> Figure | None:
 def _draw(axes: Axes, effect: Effect) -> None:
     column = effect.column
     axes.axhline(0, color=GREY, linewidth=0.8)
-    axes.set_title(shorten(column.label or column.name, 20), fontsize=8.5)
+    axes.set_title(textwrap.fill(shorten(column.label or column.name, 38), 20), fontsize=8.5)
     if column.kind == "number":
         axes.fill_between(effect.at, effect.low, effect.high, color=BLUE, alpha=0.18, linewidth=0)
         axes.plot(effect.at, effect.mean, marker=".", markersize=4)

@@ -1,8 +1,10 @@
 """What a reader must hear beside the guarantee, in the report and on the command line."""
 
+from collections.abc import Iterable
+
 from ruleout._percent import percent
 from ruleout.report.formats import interval, share
-from ruleout.study.results import ExternalValidation, Results, StudyResults
+from ruleout.study.results import Evaluation, Results, StudyResults
 from ruleout.study.subgroups import Subgroup
 
 METRIC_NAMES = {
@@ -22,20 +24,30 @@ _MOST_SUBGROUPS_NAMED = 5
 def headline_metrics(results: Results) -> list[str]:
     where = f"{results.data.assessed:,} rows"
     if isinstance(results, StudyResults):
-        held_out = results.metrics_from == "certification rows"
-        where = f"{results.data.assessed:,} certification rows" if held_out else "cross-validation"
+        where = f"{results.data.assessed:,} {results.metrics_from}"
+        where = where if results.settings.certificate else results.metrics_from
     lines = [f"Performance ({where}; {percent(results.certificate.confidence_level)} intervals):"]
     for key in ("auroc", "brier", "calibration_intercept", "calibration_slope"):
         if results.metrics[key].estimate is not None or key == "auroc":
             lines.append(f"  {METRIC_NAMES[key]:<22} {interval(results.metrics[key])}")
     if (threshold := results.certificate.threshold) is not None:
-        lines.append(f"The rule: rule out when the score is below {threshold!r}.")
+        name = results.score if isinstance(results, Evaluation) else "the risk"
+        lines.append(f"The rule: rule out when {name} is below {threshold!r}.")
     return lines
 
 
 def findings(results: Results) -> list[str]:
     """Current practice, and wherever the rule did worse than its target."""
-    return [text for text in (_practice(results), _weak_subgroups(results)) if text]
+    groups = [(part.column, group) for part in results.subgroups for group in part.groups]
+    texts = [
+        _practice(results),
+        _shortfalls("Subgroups have no guarantee of their own, and the rule", groups, results),
+    ]
+    if isinstance(results, StudyResults):
+        centres = [(str(results.settings.centre), c.result) for c in results.centres if c.result]
+        opening = "With a model made at the other centres, the same threshold"
+        texts.append(_shortfalls(opening, centres, results))
+    return [text for text in texts if text]
 
 
 def _practice(results: Results) -> str | None:
@@ -64,23 +76,17 @@ def falls_short(group: Subgroup) -> bool:
     return verdict is not None and verdict.total - verdict.missed < verdict.target * verdict.total
 
 
-def _weak_subgroups(results: Results) -> str | None:
+def _shortfalls(
+    opening: str, groups: Iterable[tuple[str, Subgroup]], results: Results
+) -> str | None:
     weak = [
-        (group.verdict, f"{division.column} {group.level}")
-        for division in results.subgroups
-        for group in division.groups
-        if group.verdict is not None and falls_short(group)
+        (g.verdict, f"{column} {g.level}") for column, g in groups if g.verdict and falls_short(g)
     ]
     if not weak:
         return None
     weak.sort(key=lambda entry: entry[0].upper)
     among = "ruled out" if results.certificate.min_npv else results.words.events
     named = [f"{name} ({v.missed:,} missed of {v.total:,} {among})" for v, name in weak]
-    rest = len(named) - _MOST_SUBGROUPS_NAMED
-    opening = (
-        "The" if isinstance(results, ExternalValidation) else "No subgroup is covered alone. The"
-    )
-    return (
-        f"{opening} rule fell short of its target in: {'; '.join(named[:_MOST_SUBGROUPS_NAMED])}"
-        f"{f'; and {rest} more' if rest > 0 else ''}."
-    )
+    if rest := named[_MOST_SUBGROUPS_NAMED:]:
+        named[_MOST_SUBGROUPS_NAMED:] = [f"and {len(rest)} more"]
+    return f"{opening} fell short of the target in: {'; '.join(named)}."

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from ruleout.metrics import Estimate
 from ruleout.report.drawing import BLUE, GREY, ORANGE, WIDTH, shorten
@@ -17,6 +16,7 @@ _MOST_LINES = 45
 
 def _forest(labels: Sequence[str], panels: int) -> tuple[Figure, list[Axes]]:
     figure = Figure((WIDTH, 0.8 + 0.19 * len(labels)))
+    figure.set_layout_engine("constrained", wspace=0.06)
     axes = list(figure.subplots(1, panels, sharey=True, squeeze=False)[0])
     axes[0].set_yticks(range(len(labels)), [shorten(label) for label in labels])
     axes[0].set_ylim(len(labels) - 0.4, -0.7)
@@ -61,7 +61,7 @@ def _groups(results: Results, lines: Sequence[tuple[str, Subgroup | None]]) -> F
         rate.set_xlim(min(target - 0.2, rate.get_xlim()[0] if rate.lines else 1), 1.005)
         rate.axvline(target, color=GREY, linewidth=0.9, linestyle="--")
         rate.set_title("NPV of the rule" if measure == "npv" else "Sensitivity of the rule")
-        rate.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        rate.xaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
     return figure
 
 

@@ -1,6 +1,7 @@
 """Numbers as the pages and the command line print them. What is undefined is a dash."""
 
 from collections.abc import Callable
+from decimal import ROUND_FLOOR, Context, Decimal
 
 from ruleout._percent import percent, percent_down, percent_up
 from ruleout.metrics import Estimate
@@ -21,6 +22,15 @@ def measure(value: float | None) -> str:
     if value is None:
         return UNDEFINED
     return (f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.4g}").replace("-", "−")
+
+
+def threshold_percent(value: float) -> str:
+    """Rounded down, so that a rule applied by hand never rules out more than was certified.
+
+    >>> threshold_percent(0.27919), threshold_percent(0.00012349)
+    ('27.91%', '0.01234%')
+    """
+    return f"{Context(prec=4, rounding=ROUND_FLOOR).multiply(Decimal(value), 100):f}%"
 
 
 def share(value: float | None) -> str:
@@ -44,8 +54,8 @@ def share_interval(value: Estimate) -> str:
     return interval(value, share)
 
 
-def p_value(value: float | None) -> str:
-    return "<0.001" if value is not None and value < 0.001 else decimal(value)
+def p_value(value: float) -> str:
+    return "p\u00a0<\u00a00.001" if value < 0.001 else f"p\u00a0=\u00a0{value:.3f}"
 
 
 FILTERS = {
@@ -61,5 +71,6 @@ FILTERS = {
         share,
         share_interval,
         thousands,
+        threshold_percent,
     )
 }

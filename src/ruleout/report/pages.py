@@ -11,7 +11,6 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("ruleout.report"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(formats.FILTERS)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from ruleout._checks import Floats
 from ruleout._percent import percent
@@ -23,7 +22,7 @@ def _pair(height: float = 3.2) -> tuple[Figure, Axes, Axes]:
 
 def _in_percent(axes: Axes, which: str = "xy") -> None:
     for name in which:
-        getattr(axes, f"{name}axis").set_major_formatter(PercentFormatter(1))
+        getattr(axes, f"{name}axis").set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
 
 
 def _arrays(values: Estimates) -> Floats:
@@ -66,7 +65,7 @@ def discrimination(results: Results) -> Figure | None:
     roc.set(
         title="Receiver operating characteristic", xlabel="1 − specificity", ylabel="Sensitivity"
     )
-    roc.legend(loc="lower right")
+    roc.legend(loc="lower right", frameon=True, edgecolor="none", framealpha=0.95)
     for curve, side, colour in (
         (curves.precision_recall_event, "event", ORANGE),
         (curves.precision_recall_non_event, "non_event", BLUE),

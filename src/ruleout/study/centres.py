@@ -68,7 +68,7 @@ def leave_each_out(
                 rows.events[others],
                 rows.patients_of(others),
             )
-            scorer = fit(training, settings, resources.silent()).scorer
+            scorer = fit(training, settings, resources.silent(), model.scorer).scorer
             risk = as_risk(scorer.log_odds(scored.matrix[here]))
             ruled_out = (risk < (certificate.threshold or 0)) & ~scored.exempt[here]
             subgroup = describe_subgroup(level, events, risk, ruled_out, certificate)

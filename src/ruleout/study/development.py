@@ -71,13 +71,15 @@ def complete_search(settings: Settings, training: Training) -> Search:
     return Search(**defaults | settings.search.model_dump(exclude_none=True))
 
 
-def out_of_fold(training: Training, settings: Settings, resources: Resources) -> Floats:
+def out_of_fold(
+    training: Training, settings: Settings, resources: Resources, like: Scorer
+) -> Floats:
     """Scores by models that neither were tuned nor fitted on the row; (repeats, rows)."""
     if settings.model == "logistic":
         return baseline_out_of_fold(training, settings)
     shared: dict[str, Any] = _folds(training, settings) | {"n_jobs": resources.n_jobs}
     if settings.model == "scorecard":
-        card = _CardClassifier(training.schema, settings)
+        card = _CardClassifier(training.schema, settings, like)
         progress = resources.stage("Cross-validation")
         return cross_validate(card, **shared, progress=progress).scores
     progress = resources.stage("Nested cross-validation")
@@ -91,11 +93,16 @@ def baseline_out_of_fold(training: Training, settings: Settings) -> Floats:
     return cross_validate(logistic_regression(), **folds, n_jobs=1).scores
 
 
-def fit(training: Training, settings: Settings, resources: Resources) -> Fitted:
+def fit(
+    training: Training, settings: Settings, resources: Resources, like: Scorer | None = None
+) -> Fitted:
+    """``like`` is the frozen model, when this one is fitted only to learn how that one does."""
     if settings.model == "logistic":
         return Fitted(fit_baseline(training), {})
     if settings.model == "scorecard":
-        card = _CardClassifier(training.schema, settings).fit(training.matrix, training.events)
+        card = _CardClassifier(training.schema, settings, like).fit(
+            training.matrix, training.events
+        )
         return Fitted(card.scorer_, {})
     best = tune(
         **_folds(training, settings),
@@ -143,21 +150,28 @@ def _search(settings: Settings, resources: Resources) -> dict[str, Any]:
 class _CardClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """The whole search for a card, in the form that ``cross_validate`` takes."""
 
-    def __init__(self, schema: Schema, settings: Settings) -> None:
-        self.schema, self.settings = schema, settings
+    def __init__(self, schema: Schema, settings: Settings, like: Scorer | None) -> None:
+        self.schema, self.settings, self.like = schema, settings, like
 
     def fit(self, X: Floats, y: Flags) -> Self:
-        own_rows = self.settings.certifies_on_own_rows
-        card = fit_scorecard(
+        settings = self.settings
+        search = partial(
+            fit_scorecard,
             self.schema,
             X,
             y,
             inside=~np.isnan(X).all(axis=1),
-            min_npv=self.settings.min_npv if own_rows else None,
-            min_sensitivity=self.settings.min_sensitivity if own_rows else None,
-            confidence_level=self.settings.confidence,
-            random_state=self.settings.seed,
+            confidence_level=settings.confidence,
+            random_state=settings.seed,
         )
+        measure = "min_sensitivity" if settings.min_npv is None else "min_npv"
+        refused = isinstance(self.like, CardScorer) and self.like.card.cutoff is None
+        aims = settings.certifies_on_own_rows and not refused
+        card = search(**{measure: getattr(settings, measure)} if aims else {})
+        # A refused card is a richer one, fitted for discrimination. Standing in for a certified
+        # card it would flatter it, so fewer rows aim at the most that they can support.
+        if self.like and card.cutoff is None and card.best and card.best.limit > 0:
+            card = search(**{measure: card.best.limit})
         self.classes_ = np.array([False, True])
         self.scorer_ = CardScorer(card=card, mean_points=card.points(X).mean(axis=0).tolist())
         return self

@@ -20,7 +20,7 @@ from ruleout.study.characteristics import characteristics
 from ruleout.study.development import Resources, Training
 from ruleout.study.explanation import explain
 from ruleout.study.model import FrozenModel, first_columns
-from ruleout.study.results import Development, StudyResults
+from ruleout.study.results import Development, MetricsFrom, StudyResults
 from ruleout.study.settings import Settings
 from ruleout.study.setup import Setup
 from ruleout.study.words import statement
@@ -51,8 +51,8 @@ def _develop(training: Training, settings: Settings, resources: Resources) -> _D
             training.events, scores, confidence_level=settings.confidence, groups=training.patients
         )
 
-    scores = development.out_of_fold(training, settings, resources)
     fitted = development.fit(training, settings, resources)
+    scores = development.out_of_fold(training, settings, resources, fitted.scorer)
     baseline = baseline_scores = None
     if settings.model != "logistic":
         baseline = development.fit_baseline(training)
@@ -104,11 +104,8 @@ def _certify_and_assess(
 
     cases = Cases(assessed, scored.risk, scored.ruled_out(certificate.threshold), scored.exempt)
     band = conformal = baseline_risk = versus_logistic = None
-    if settings.holds_rows_out:
+    if settings.certificate:
         metrics = summarise(events[assessed], scored.risk[assessed], confidence_level=confidence)
-        band = band_of(rows, cases, confidence)
-        held_out = table.take(assessed), events[assessed], scored.risk[assessed]
-        conformal = calibrate_sets(*held_out, settings)
         if developed.baseline is not None:
             baseline_risk = as_risk(developed.baseline.log_odds(scored.matrix[assessed]))
     else:
@@ -125,6 +122,10 @@ def _certify_and_assess(
         cases = replace(cases, risk=risk)
         if developed.baseline_out_of_fold is not None:
             baseline_risk = developed.baseline_out_of_fold[0, assessed[setup.development]]
+    if settings.holds_rows_out:
+        band = band_of(rows, cases, confidence)
+        held_out = table.take(assessed), events[assessed], scored.risk[assessed]
+        conformal = calibrate_sets(*held_out, settings)
     if baseline_risk is not None:
         pair = cases.risk[assessed], baseline_risk
         versus_logistic = paired_delong(events[assessed], *pair, confidence_level=confidence)
@@ -134,7 +135,7 @@ def _certify_and_assess(
         **shared | {"rule": as_selected(shared["rule"], certificate)},
         statement=statement(certificate, settings.words, eligible=settings.eligibility),
         metrics=metrics,
-        metrics_from="certification rows" if settings.holds_rows_out else "cross-validation",
+        metrics_from=_metrics_from(settings),
         band=band,
         settings=settings,
         development=developed.summary,
@@ -148,3 +149,9 @@ def _certify_and_assess(
         ),
         effects=explain(model, table, scored.matrix, setup.development),
     )
+
+
+def _metrics_from(settings: Settings) -> MetricsFrom:
+    if settings.holds_rows_out:
+        return "certification rows"
+    return "training rows" if settings.certificate else "cross-validation"

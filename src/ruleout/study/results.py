@@ -26,6 +26,8 @@ from ruleout.study.settings import Settings
 from ruleout.study.subgroups import Subgroups
 from ruleout.study.words import Words
 
+MetricsFrom = Literal["certification rows", "training rows", "cross-validation"]
+
 
 class Data(Record):
     """The table, and what became of its rows. ``assessed`` rows are those behind ``metrics``."""
@@ -83,7 +85,7 @@ class StudyResults(Results):
     """Of ``ruleout study``. ``rule_sha256`` covers the certificate and the conformal sets."""
 
     kind: Literal["study"] = "study"
-    metrics_from: Literal["certification rows", "cross-validation"]
+    metrics_from: MetricsFrom
     settings: Settings
     development: Development
     versus_logistic: AurocComparison | None

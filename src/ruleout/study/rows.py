@@ -12,7 +12,7 @@ from ruleout.data.spelling import counted, quote, rows_named
 from ruleout.errors import InputError, RuleoutWarning
 from ruleout.study.settings import Settings
 
-# Chosen by benchmarks/development_share.py. A small table gives more, up to a half.
+# Chosen by benchmarks/study_yield.py. A small table gives more, up to a half.
 DEVELOPMENT_SHARE = 0.25
 _ROWS_WANTED_FOR_DEVELOPMENT = 250
 FEWEST_OF_EACH_CLASS = 10

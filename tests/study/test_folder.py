@@ -1,0 +1,155 @@
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from clinic import SETTINGS, clinic
+
+from ruleout import InputError, load_study, run_study
+from ruleout.study.settings import make_settings, read_study_file
+
+SAVED = Path(__file__).parents[1] / "saved_studies"
+pytestmark = pytest.mark.filterwarnings("ignore::ruleout.RuleoutWarning")
+
+
+@pytest.fixture
+def copy(clinic_study, tmp_path):
+    return Path(shutil.copytree(clinic_study.folder, tmp_path / "copy"))
+
+
+def edit(path, change):
+    content = json.loads(path.read_text())
+    change(content)
+    path.write_text(json.dumps(content))
+
+
+def refuse_constant(name):
+    raise AssertionError(f"{name} is not JSON")
+
+
+def test_the_folder_has_its_fixed_files_and_keys(clinic_study, clinic_csv):
+    folder = clinic_study.folder
+    names = {"report.html", "calculator.html", "figures", "study.toml", "model.json", "results.json"}
+    assert {path.name for path in folder.iterdir()} == names
+    model, results = (
+        json.loads((folder / name).read_text(), parse_constant=refuse_constant)
+        for name in ("model.json", "results.json")
+    )
+    assert model["format_version"] == results["format_version"] == 1
+    for name in ("auroc", "brier", "calibration_slope", "calibration_intercept"):
+        metric = results["metrics"][name]
+        assert metric["lower"] < metric["estimate"] < metric["upper"]
+    fixed = {"threshold", "n", "ruled_out", "missed", "min_npv", "confidence_level"}
+    assert fixed < results["certificate"].keys()
+    for path, stored in (
+        (clinic_csv, results["data"]["sha256"]),
+        (folder / "model.json", results["certificate"]["model_sha256"]),
+    ):
+        assert hashlib.sha256(path.read_bytes()).hexdigest() == stored
+    assert {"ruleout", "numpy", "scikit-learn"} < results["versions"].keys()
+
+
+def test_the_folder_holds_no_identifier(clinic_study):
+    files = [path for path in clinic_study.folder.rglob("*") if path.is_file()]
+    assert len(files) > 10
+    assert not [path for path in files if "MRN-" in path.read_text()]
+
+
+def test_a_study_opens_as_it_was_saved(clinic_study):
+    opened, cases = load_study(clinic_study.folder), clinic(50, seed=4)
+    assert opened.results == clinic_study.results
+    pd.testing.assert_frame_equal(opened.predict(cases), clinic_study.predict(cases))
+
+
+def test_its_own_file_reruns_a_study_exactly_from_anywhere(copy, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    again = run_study("copy/study.toml", out="again", n_jobs=2).folder
+    for name in ("model.json", "results.json", "study.toml", "report.html"):
+        assert (again / name).read_bytes() == (copy / name).read_bytes()
+
+
+def test_other_data_is_not_rerun_in_silence(copy, tmp_path):
+    with pytest.raises(InputError, match="SHA-256 differs"):
+        run_study(clinic(seed=1), study_file=copy / "study.toml", out=tmp_path / "again")
+
+
+def test_an_interrupted_study_resumes_to_the_same_result(tmp_path):
+    settings = SETTINGS | {"search": {"trials": 12, "repeats": 1, "learning_rate": 0.5}}
+
+    def interrupt(stage, done, total):
+        if stage.startswith("Nested") and done > 55:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_study(clinic(500), out=tmp_path / "run", on_progress=interrupt, **settings)
+    assert not (tmp_path / "run").exists()
+
+    steps = []
+    resumed = run_study(
+        clinic(500), out=tmp_path / "run", on_progress=lambda *step: steps.append(step), **settings
+    )
+    assert len(steps) < 30  # From the start, the 72 trials would each be reported.
+    assert resumed.results == run_study(clinic(500), out=tmp_path / "direct", **settings).results
+    assert {path.name for path in tmp_path.iterdir()} == {"run", "direct"}
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("model.json", lambda c: c["predictors"]["columns"][0].update(minimum=0), "SHA-256 hash"),
+        ("results.json", lambda c: c["certificate"].update(threshold=0.9), "match its hash"),
+        ("results.json", lambda c: c["conformal"]["overall"].update(event_from=0.9), "its hash"),
+        ("results.json", lambda c: c.pop("metrics"), "damaged"),
+        ("results.json", lambda c: c.update(format_version=2, more=1), "format_version 2.*Upgrade"),
+        ("model.json", lambda c: c.update(format_version=2), "format_version 2.*Upgrade"),
+    ],
+)
+def test_an_edited_or_newer_study_is_refused(copy, name, change, message):
+    edit(copy / name, change)
+    with pytest.raises(InputError, match=message):
+        load_study(copy)
+
+
+def test_a_truncated_or_absent_file_is_refused(copy):
+    (copy / "model.json").write_bytes((copy / "model.json").read_bytes()[:999])
+    with pytest.raises(InputError, match=r"model\.json is damaged"):
+        load_study(copy)
+    (copy / "results.json").unlink()
+    with pytest.raises(InputError, match="not a saved study"):
+        load_study(copy)
+
+
+def lost(saved, opened, place=""):
+    """The places where ``opened`` lacks or alters what was ``saved``."""
+    if isinstance(saved, dict) and isinstance(opened, dict):
+        return [p for key in saved for p in lost(saved[key], opened.get(key), f"{place}.{key}")]
+    if isinstance(saved, list) and isinstance(opened, list) and len(saved) == len(opened):
+        return [p for pair in zip(saved, opened, strict=True) for p in lost(*pair, place)]
+    return [] if saved == opened else [place]
+
+
+@pytest.mark.parametrize("kind", ["boosted", "logistic", "scorecard"])
+def test_a_study_of_format_1_opens_whole_and_predicts_alike(kind):
+    """These folders were saved by an earlier release. Never regenerate them."""
+    folder = SAVED / "format-1" / kind
+    study = load_study(folder)
+    saved = json.loads((folder / "results.json").read_text(encoding="utf-8"))
+    assert lost(saved, study.results.model_dump(mode="json")) == []
+
+    cases = pd.read_csv(SAVED / "format-1/cases.csv")
+    expected = pd.read_csv(folder / "expected.csv", keep_default_na=False)
+    answers = study.predict(cases)
+    assert {"rule out", "do not rule out"} <= set(expected.decision)
+    for name in expected.columns.drop("warning"):
+        alike = pytest.approx(expected[name].tolist(), abs=1e-9 if name == "risk" else 1e-5)
+        assert answers[name].tolist() == alike
+    assert ((answers.warning == "") == (expected.warning == "")).all()
+
+
+@pytest.mark.parametrize("kind", ["boosted", "logistic", "scorecard"])
+def test_a_study_file_of_format_1_is_still_understood(kind):
+    folder = SAVED / "format-1" / kind
+    saved = read_study_file(folder / "study.toml")
+    assert make_settings(saved) == load_study(folder).results.settings

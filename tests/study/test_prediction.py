@@ -1,0 +1,73 @@
+import numpy as np
+import pandas as pd
+import pytest
+from clinic import COLUMNS, FEATURES, clinic
+from scipy.special import logit
+
+from ruleout import InputError, RuleoutWarning
+from ruleout.data import read_table
+from ruleout.study.prediction import predict
+
+HARMLESS = {"age": 25, "size": 5.0, "pain": 0, "shape": "oval"}
+pytestmark = pytest.mark.filterwarnings("ignore::ruleout.RuleoutWarning")
+
+
+@pytest.fixture(scope="module", params=["boosted", "logistic", "scorecard"])
+def answer(request, compute):
+    study = compute(clinic(), model=request.param, columns=COLUMNS, min_npv=0.85)
+    return lambda frame: pd.DataFrame(predict(*study, read_table(frame), True))
+
+
+def test_a_row_has_one_risk_alone_or_in_a_batch_with_columns_in_any_order(answer):
+    frame = clinic(60, seed=3)
+    together = answer(frame).risk.tolist()
+    assert [answer(frame.iloc[[i], ::-1]).risk[0] for i in range(60)] == together
+
+
+def test_shap_values_add_up_to_the_log_odds(answer):
+    answers = answer(clinic(200, seed=3))
+    shap = answers[[f"shap_{name}" for name in FEATURES]]
+    assert np.ptp(logit(answers.risk) - shap.sum(axis=1)) < 1e-4
+    assert shap.abs().mean().idxmax() in ("shap_shape", "shap_age")
+
+
+def test_a_value_out_of_range_is_warned_of_and_never_ruled_out(answer):
+    cases = pd.DataFrame([HARMLESS, HARMLESS | {"age": 5}, HARMLESS | {"size": -1e300}])
+    with pytest.warns(RuleoutWarning, match="rows 2, 3.*age is outside"):
+        answers = answer(cases)
+    assert answers.decision.tolist() == ["rule out", "do not rule out", "do not rule out"]
+    assert answers.warning.tolist()[:2] == ["", "age is outside the model's range (18 to 100 years)"]
+
+
+def test_a_case_with_no_predictors_is_never_ruled_out(answer):
+    answers = answer(pd.DataFrame([HARMLESS | {"id": "a"}, {"id": "b"}]))
+    assert answers.decision.tolist() == ["rule out", "do not rule out"]
+    assert answers.warning[1] == "every predictor is missing"
+
+
+def test_a_blank_is_accepted_only_where_development_had_one(clinic_study):
+    answers = clinic_study.predict(pd.DataFrame([HARMLESS | {name: None} for name in FEATURES]))
+    assert (answers.decision == "rule out").tolist() == [False, True, False, False]
+    assert answers.warning[0] == "age is missing, which it never was in development"
+    assert answers.conformal_set.tolist()[:2] == ["benign or malignant", "benign"]
+
+
+def test_a_level_seen_only_at_certification_is_counted_as_predict_counts_it(compute):
+    frame = clinic()
+    frame.loc[1100:, "shape"] = "lobular"
+    study = compute(frame, certify_on="period=late")
+    answers = pd.DataFrame(predict(*study, read_table(frame), False))
+    assert set(answers.decision[1100:]) == {"do not rule out"}
+    assert (answers.decision[400:] == "rule out").sum() == study[1].certificate.ruled_out > 0
+
+
+def test_an_unknown_level_names_the_column_the_row_and_the_known_ones(clinic_study):
+    with pytest.raises(InputError, match=r"'shape', row 2: unknown level 'ovl'.*'oval'"):
+        clinic_study.predict(pd.DataFrame([HARMLESS, HARMLESS | {"shape": "ovl"}]))
+
+
+def test_a_frame_keeps_its_index(clinic_study):
+    cases = pd.DataFrame([HARMLESS, {}, HARMLESS | {"age": 80}], index=["x", "empty", "z"])
+    answers = clinic_study.predict(cases)
+    assert answers.index.tolist() == ["x", "empty", "z"]
+    assert answers.risk["z"] > answers.risk["x"]
