@@ -1,0 +1,95 @@
+"""Boosted trees, packed for the calculator. ``calculator_model.js`` reads them back."""
+
+import base64
+import copy
+import struct
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ruleout.models.scorers import BoostedScorer
+
+_SHARE_STEPS = 2**24
+Tree = dict[str, Any]
+
+
+def pack_trees(scorer: BoostedScorer) -> dict[str, Any]:
+    """``nodes`` is base64 of every node, tree by tree, each before its left and right subtrees.
+
+    A leaf is a zero byte and its float32 value. Any other node is its place in ``splits`` (from 1,
+    seven bits to a byte) and three bytes for the share of its training weight that went left.
+    Only the SHAP values use that share; all that the risk depends on is exact.
+    """
+    trees = _forest(scorer.booster)["trees"]
+    uses: Counter[tuple[int, float, int]] = Counter()
+    depth = 1
+    for tree in trees:
+        for node, level in _walk(tree):
+            depth = max(depth, level)
+            if not _is_leaf(tree, node):
+                uses[_split(tree, node)] += 1
+    # The commonest splits get the one-byte places.
+    places = {split: _varint(place) for place, (split, _) in enumerate(uses.most_common(), 1)}
+
+    packed = bytearray()
+    for tree in trees:
+        for node, _ in _walk(tree):
+            if _is_leaf(tree, node):
+                packed += struct.pack("<xf", tree["split_conditions"][node])
+            else:
+                packed += places[_split(tree, node)] + _left_share(tree, node).to_bytes(3, "little")
+
+    # The SHAP integrand has degree below the depth, so this Gauss-Legendre rule is exact.
+    points, weights = np.polynomial.legendre.leggauss((depth + 1) // 2)
+    return {
+        "kind": "boosted",
+        "base": _base_margin(scorer),
+        "splits": list(places),
+        "nodes": base64.b64encode(packed).decode(),
+        "quadrature": np.column_stack([(points + 1) / 2, weights / 2]).tolist(),
+    }
+
+
+def _forest(booster: dict[str, Any]) -> Any:
+    return booster["learner"]["gradient_booster"]["model"]
+
+
+def _base_margin(scorer: BoostedScorer) -> float:
+    """Ask XGBoost, with no trees: its float32 logit may differ from NumPy's in the last bit."""
+    bare = copy.deepcopy(scorer.booster, memo={id(_forest(scorer.booster)["trees"]): []})
+    _forest(bare).update(tree_info=[], iteration_indptr=[0])
+    _forest(bare)["gbtree_model_param"]["num_trees"] = "0"
+    row = np.zeros((1, int(bare["learner"]["learner_model_param"]["num_feature"])))
+    return float(BoostedScorer(booster=bare).log_odds(row)[0])
+
+
+def _walk(tree: Tree) -> Iterator[tuple[int, int]]:
+    """Each node and its depth, in the order of packing."""
+    waiting = [(0, 0)]
+    while waiting:
+        node, level = waiting.pop()
+        yield node, level
+        if not _is_leaf(tree, node):
+            waiting.append((tree["right_children"][node], level + 1))
+            waiting.append((tree["left_children"][node], level + 1))
+
+
+def _is_leaf(tree: Tree, node: int) -> bool:
+    return bool(tree["left_children"][node] < 0)
+
+
+def _split(tree: Tree, node: int) -> tuple[int, float, int]:
+    """The matrix column, the value below which a case goes left, and whether a blank does."""
+    return tree["split_indices"][node], tree["split_conditions"][node], tree["default_left"][node]
+
+
+def _left_share(tree: Tree, node: int) -> int:
+    share: float = tree["sum_hessian"][tree["left_children"][node]] / tree["sum_hessian"][node]
+    return min(max(round(share * _SHARE_STEPS), 1), _SHARE_STEPS - 1)
+
+
+def _varint(number: int) -> bytes:
+    rest, low = divmod(number, 128)
+    return bytes([low + 128]) + _varint(rest) if rest else bytes([low])
