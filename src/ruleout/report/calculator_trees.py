@@ -1,7 +1,7 @@
 """Boosted trees, packed for the calculator. ``calculator_model.js`` reads them back."""
 
 import base64
-import copy
+import json
 import struct
 from collections import Counter
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ def pack_trees(scorer: BoostedScorer) -> dict[str, Any]:
     seven bits to a byte) and three bytes for the share of its training weight that went left.
     Only the SHAP values use that share; all that the risk depends on is exact.
     """
-    trees = _forest(scorer.booster)["trees"]
+    trees = _trees(scorer.booster)
     uses: Counter[tuple[int, float, int]] = Counter()
     depth = 1
     for tree in trees:
@@ -52,17 +52,20 @@ def pack_trees(scorer: BoostedScorer) -> dict[str, Any]:
     }
 
 
-def _forest(booster: dict[str, Any]) -> Any:
-    return booster["learner"]["gradient_booster"]["model"]
+def _trees(booster: dict[str, Any]) -> list[Tree]:
+    return list(booster["learner"]["gradient_booster"]["model"]["trees"])
 
 
 def _base_margin(scorer: BoostedScorer) -> float:
-    """Ask XGBoost, with no trees: its float32 logit may differ from NumPy's in the last bit."""
-    bare = copy.deepcopy(scorer.booster, memo={id(_forest(scorer.booster)["trees"]): []})
-    _forest(bare).update(tree_info=[], iteration_indptr=[0])
-    _forest(bare)["gbtree_model_param"]["num_trees"] = "0"
-    row = np.zeros((1, int(bare["learner"]["learner_model_param"]["num_feature"])))
-    return float(BoostedScorer(booster=bare).log_odds(row)[0])
+    """Ask XGBoost, whose float32 logit may differ from NumPy's in the last bit.
+
+    One tree of zeros stays, since with no trees XGBoost returns the base score, not its logit.
+    """
+    first = json.loads(scorer.loaded[:1].save_raw("json"))
+    (tree,) = _trees(first)
+    tree["split_conditions"] = [0.0] * len(tree["split_conditions"])
+    row = np.zeros((1, scorer.loaded.num_features()))
+    return float(BoostedScorer(booster=first).log_odds(row)[0])
 
 
 def _walk(tree: Tree) -> Iterator[tuple[int, int]]:

@@ -77,7 +77,7 @@ function contributionRows(answer, values) {
     const field = study.fields[index], part = parts[index];
     const size = Math.abs(part).toFixed(2);
     const direction = Number(size) === 0 ? "" : part > 0 ? "up" : "down";
-    const name = Object.assign(element("th", `${field.label} `), { scope: "row" });
+    const name = Object.assign(element("th", `${field.label}: `), { scope: "row" });
     name.append(element("span", showValue(field, values[index]), "soft"));
     const bar = element("div", "", `bar ${direction}`);
     bar.style.width = `${(50 * Math.abs(part)) / largest}%`;
@@ -85,7 +85,7 @@ function contributionRows(answer, values) {
     track.append(bar);
     const row = element("tr");
     row.append(name, track, element("td", direction ? `${direction} ${size}` : "none", "number"));
-    if (answer.points) row.append(element("td", answer.points[index], "number points"));
+    if (answer.points) row.append(element("td", answer.points[index], "number"));
     return row;
   });
 }
@@ -101,6 +101,7 @@ function showAnswer(answer, values) {
   byId("decision").textContent = decision;
   byId("reason").textContent = reason(answer, shown);
   byId("risk").textContent = shown.risk;
+  byId("average").hidden = answer.decision !== "rule out";
   byId("unreliable").hidden = !answer.exempt;
   byId("cautions").replaceChildren(...lines.map((line) => element("li", line)));
   byId("contributions").replaceChildren(...contributionRows(answer, values));
