@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint wheel-check
+.PHONY: demo test lint
 
 demo: $(VENV)/.installed
 	$(BIN)/ruleout demo --out ruleout-demo --overwrite

@@ -126,7 +126,10 @@ def large(folder: Path) -> None:
     log_odds = X[:, :10] @ np.linspace(1, 0.1, 10) + X[:, 0] * X[:, 1] + np.abs(X[:, 2]) - 2
     wide = pd.DataFrame(X.round(3)).add_prefix("x").assign(result=rng.binomial(1, expit(log_odds)))
     wide.to_csv(folder / "wide.csv", index=False)
-    for size, more in (("100,000 × 30", []), ("the same, all for development", ["--no-certificate"])):
+    for size, more in (
+        ("100,000 × 30", []),
+        ("the same, all for development", ["--no-certificate"]),
+    ):
         options = [*OUTCOME, *more, "--out", folder / "wide"]
         rows.append(beside_peer("study", size, folder / "wide.csv", options, folder / "wide"))
     print_table(HEADINGS, rows)

@@ -50,8 +50,12 @@ def temporal() -> None:
     for name, settings in studies.items():
         shares, missed, auroc = over_seeds(settings, 10)
         spread = f"{np.median(shares):.1%} ({shares.min():.1%} to {shares.max():.1%})"
-        rows.append([name, spread, np.median(missed), (shares == 0).sum(), f"{np.median(auroc):.3f}"])
-    print_table(["10 seeds", "Ruled out: median (range)", "Missed", "No certificate", "AUROC"], rows)
+        rows.append(
+            [name, spread, np.median(missed), (shares == 0).sum(), f"{np.median(auroc):.3f}"]
+        )
+    print_table(
+        ["10 seeds", "Ruled out: median (range)", "Missed", "No certificate", "AUROC"], rows
+    )
 
 
 def shares() -> None:

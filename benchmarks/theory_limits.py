@@ -1,7 +1,7 @@
 """Run each exact algorithm in ruleout.theory at its size limit, and time it.
 
     python benchmarks/theory_limits.py                 every case: about a quarter of an hour
-    python benchmarks/theory_limits.py --budget 2      with limits set for 2 s, to check the formulas
+    python benchmarks/theory_limits.py --budget 2      with limits set for 2 s, as a quick check
     python benchmarks/theory_limits.py --only halfspace
 
 Each limit is read from the refusal of a larger input. Points are random doubles with all 17

@@ -144,6 +144,11 @@ def test_evaluate_prints_the_fixed_keys(cli, scores):
     assert found["certificate"] == certify_threshold(y, p, min_npv=0.9).model_dump()
 
 
+def test_an_npv_that_is_cheap_because_events_are_rare_is_pointed_out(cli, tmp_path):
+    path = save(pd.DataFrame({"y": ([1] + [0] * 49) * 40, "p": range(2000)}), tmp_path / "s.csv")
+    assert "misses 100.0% of the cases with y = 1" in cli("evaluate", path, *SCORED).stdout
+
+
 def test_evaluate_plans_on_other_cases_and_writes_a_report(cli, scores, tmp_path):
     y, p = CALIBRATED.draw(500, np.random.default_rng(1))
     for columns in ({"p": p}, {"p": p, "y": y}):
@@ -175,7 +180,8 @@ def test_evaluate_reports_on_awkward_scores(cli, tmp_path, y, p, said):
 
 
 @pytest.mark.parametrize(
-    ("n", "shift", "verdict"), [(900, -1.5, "confirmed"), (900, 2, "contradicted"), (25, 0, "undecided")]
+    ("n", "shift", "verdict"),
+    [(900, -1.5, "confirmed"), (900, 2, "contradicted"), (25, 0, "undecided")],
 )
 def test_validate_judges_the_frozen_rule(cli, clinic_study, tmp_path, n, shift, verdict):
     cases = clinic(n, seed=5, shift=shift)
@@ -187,7 +193,10 @@ def test_validate_judges_the_frozen_rule(cli, clinic_study, tmp_path, n, shift, 
 
     clear = cases.diagnosis[clinic_study.predict(cases).decision == "rule out"] == "benign"
     lower = beta.ppf(0.05, clear.sum(), (~clear).sum() + 1)
-    assert (found["verdict"]["total"], found["verdict"]["lower"]) == (len(clear), pytest.approx(lower))
+    assert (found["verdict"]["total"], found["verdict"]["lower"]) == (
+        len(clear),
+        pytest.approx(lower),
+    )
     before = clinic().query("period == 'early'").age
     shifted = (cases.age.mean() - before.mean()) / np.sqrt((cases.age.var() + before.var()) / 2)
     assert found["characteristics"][0]["shift"]["estimate"] == pytest.approx(shifted)

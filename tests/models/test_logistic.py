@@ -36,3 +36,9 @@ def test_the_linear_form_is_the_model_and_its_means_are_those_of_the_training_ro
 def test_separable_data_stay_finite():
     risks = logistic_regression().fit(X[:50], X[:50, 1] > 0).predict_proba(X[:50])
     assert ((risks > 0) & (risks < 1)).all()
+
+
+def test_one_row_of_a_rare_level_does_not_set_its_coefficient():
+    # With a prior deviation of 2 and a residual of at most 1, the mode is below 2² × 1.
+    rare = np.arange(4000) == np.argmin(np.where(y, X @ [0.05, -1, 4], np.inf))
+    assert 0 < linear_form(logistic_regression().fit(np.c_[X, rare], y)).weights[-1] < 4

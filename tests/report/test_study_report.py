@@ -48,7 +48,12 @@ def test_the_report_starts_with_the_guarantee_and_covers_the_rest(clinic_study):
         *("practice", "subgroups", "model", "method", "tripod"),
     ]
     first_screen = page.text[: page.text.index("Participant flow")]
-    for said in (clinic_study.statement, "Current practice (grade is 2 or 3)", "an average", "seeds"):
+    for said in (
+        clinic_study.statement,
+        "Current practice (grade is 2 or 3)",
+        "an average",
+        "seeds",
+    ):
         assert said in first_screen
     assert "A search of 2 trials" in page.text
     assert "Riley's minimum" in page.text
@@ -57,8 +62,14 @@ def test_the_report_starts_with_the_guarantee_and_covers_the_rest(clinic_study):
 @pytest.mark.parametrize(
     ("settings", "said"),
     [
-        ({"model": "scorecard", "columns": COLUMNS, "min_npv": 0.85}, "Rule out if the total is below"),
-        ({"model": "scorecard", "columns": COLUMNS, "development_share": 0.3}, "These must be recorded"),
+        (
+            {"model": "scorecard", "columns": COLUMNS, "min_npv": 0.85},
+            "Rule out if the total is below",
+        ),
+        (
+            {"model": "scorecard", "columns": COLUMNS, "development_share": 0.3},
+            "These must be recorded",
+        ),
         ({"model": "logistic", "min_npv": 0.999, "centre": "site"}, "needs at least 2,995 cases"),
         ({"model": "logistic", "min_npv": None, "min_sensitivity": 0.9}, "Tong, Feng and Li"),
         (
@@ -74,7 +85,9 @@ def test_every_kind_of_study_has_a_whole_report(tmp_path, settings, said):
 
 def test_a_subgroup_that_falls_short_is_on_the_first_screen_unasked(tmp_path):
     frame = clinic()
-    frame.loc[frame.query("age < 25 and size < 9 and shape == 'oval'").index, ["site", "diagnosis"]] = [
+    frame.loc[
+        frame.query("age < 25 and size < 9 and shape == 'oval'").index, ["site", "diagnosis"]
+    ] = [
         "island",
         "malignant",
     ]

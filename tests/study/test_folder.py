@@ -31,7 +31,14 @@ def refuse_constant(name):
 
 def test_the_folder_has_its_fixed_files_and_keys(clinic_study, clinic_csv):
     folder = clinic_study.folder
-    names = {"report.html", "calculator.html", "figures", "study.toml", "model.json", "results.json"}
+    names = {
+        "report.html",
+        "calculator.html",
+        "figures",
+        "study.toml",
+        "model.json",
+        "results.json",
+    }
     assert {path.name for path in folder.iterdir()} == names
     model, results = (
         json.loads((folder / name).read_text(), parse_constant=refuse_constant)

@@ -30,7 +30,9 @@ def test_no_certification_row_reaches_the_model_or_the_plan(compute, monkeypatch
 
     monkeypatch.setattr(certification, "certify_threshold", spy)
     first = clinic(600)
-    second = pd.concat([first[:200], clinic(600, seed=9, shift=2)[200:].assign(age=95, size=np.nan)])
+    second = pd.concat(
+        [first[:200], clinic(600, seed=9, shift=2)[200:].assign(age=95, size=np.nan)]
+    )
     options = {"model": kind, "columns": COLUMNS if kind == "scorecard" else {}, **LATE}
     models = [compute(frame, **options)[0] for frame in (first, second)]
     assert models[0].sha256 == models[1].sha256
@@ -62,7 +64,9 @@ def test_whole_studies_keep_their_promise(compute):
             certified += 1
             false += true_risk[scored.ruled_out(threshold)].mean() > 0.1
         curve = results.curves.by_threshold
-        picked = max(t for t, v in zip(curve.threshold, curve.npv.estimate, strict=True) if (v or 0) >= 0.9)
+        picked = max(
+            t for t, v in zip(curve.threshold, curve.npv.estimate, strict=True) if (v or 0) >= 0.9
+        )
         naive += true_risk[scored.ruled_out(picked)].mean() > 0.1
     assert certified > 30
     assert not too_often(false, 40)
@@ -90,7 +94,9 @@ def test_the_results_are_those_of_the_certification_rows(clinic_study):
     assert comparison.auroc.auroc_b.estimate == pytest.approx(roc_auc_score(y, rank))
 
     grades, ages, sites = results.subgroups
-    assert {g.level: g.ruled_out for g in grades.groups} == dict(ruled_out.groupby(late.grade).sum())
+    assert {g.level: g.ruled_out for g in grades.groups} == dict(
+        ruled_out.groupby(late.grade).sum()
+    )
     assert [g.level for g in ages.groups] == ["under 40", "40 to under 60", "60 or more"]
     assert ages.groups[1].n == late.age.between(40, 59).sum()
     assert sites.column == "site"
@@ -176,7 +182,9 @@ def test_dropped_rows_are_recorded(compute):
     frame.loc[[4, 700], "diagnosis"] = None
     with pytest.warns(RuleoutWarning, match="Dropped 2 rows"):
         data = compute(frame, **LATE)[1].data
-    assert [(step.reason, step.rows) for step in data.left_out] == [("'diagnosis' is blank", [5, 701])]
+    assert [(step.reason, step.rows) for step in data.left_out] == [
+        ("'diagnosis' is blank", [5, 701])
+    ]
     assert data.assessed == 799
 
 

@@ -36,7 +36,10 @@ def test_a_value_out_of_range_is_warned_of_and_never_ruled_out(answer):
     with pytest.warns(RuleoutWarning, match="rows 2, 3.*age is outside"):
         answers = answer(cases)
     assert answers.decision.tolist() == ["rule out", "do not rule out", "do not rule out"]
-    assert answers.warning.tolist()[:2] == ["", "age is outside the model's range (18 to 100 years)"]
+    assert answers.warning.tolist()[:2] == [
+        "",
+        "age is outside the model's range (18 to 100 years)",
+    ]
 
 
 def test_a_case_with_no_predictors_is_never_ruled_out(answer):

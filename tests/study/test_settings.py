@@ -10,7 +10,9 @@ BASE = {"outcome": "y", "event": 1}
 
 def test_a_later_target_or_split_replaces_an_earlier_one():
     saved = BASE | {"min_npv": 0.9, "development_share": 0.3, "search": {"trials": 4, "folds": 3}}
-    settings = make_settings(saved, {"min_sensitivity": 0.9, "certify_on": "a=b", "search": {"trials": 2}})
+    settings = make_settings(
+        saved, {"min_sensitivity": 0.9, "certify_on": "a=b", "search": {"trials": 2}}
+    )
     assert (settings.min_npv, settings.development_share) == (None, None)
     assert (settings.search.trials, settings.search.folds) == (2, 3)
     assert make_settings(saved, {"certificate": False}).development_share is None
@@ -54,7 +56,8 @@ def test_a_bad_setting_is_named(given, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("outcome = y", "not valid TOML.*line 1"), ("format_version = 2", "format_version 2")]
+    ("text", "message"),
+    [("outcome = y", "not valid TOML.*line 1"), ("format_version = 2", "format_version 2")],
 )
 def test_a_bad_study_file_is_refused(tmp_path, text, message):
     (tmp_path / "study.toml").write_text(text)

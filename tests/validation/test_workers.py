@@ -73,7 +73,7 @@ def test_a_scheduler_that_does_not_answer_is_refused(address):
             pass
 
 
-def test_a_missing_extra_is_named(monkeypatch):
+def test_a_missing_dask_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"ruleout\[dask\]"), cluster("unused"):
+    with pytest.raises(InputError, match=r"dask\[distributed\]"), cluster("unused"):
         pass

@@ -5,32 +5,26 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
-import typer
-
+from ruleout.cli._options import option
 from ruleout.errors import InputError
 
-
-def _option(name: str, metavar: str | None, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
-
-
 Encoding = Annotated[
-    str | None, _option("--encoding", "NAME", "Text encoding, such as utf-8 or windows-1252.")
+    str | None, option("--encoding", "NAME", "Text encoding, such as utf-8 or windows-1252.")
 ]
-Sheet = Annotated[str | None, _option("--sheet", "NAME", "Sheet of a workbook, by name or number.")]
+Sheet = Annotated[str | None, option("--sheet", "NAME", "Sheet of a workbook, by name or number.")]
 Separator = Annotated[
-    str | None, _option("--separator", "MARK", "comma, semicolon, tab, space or any one character.")
+    str | None, option("--separator", "MARK", "comma, semicolon, tab, space or any one character.")
 ]
 Decimal = Annotated[
-    str | None, _option("--decimal", "MARK", "point or comma: settles what 1.234 and 1,234 mean.")
+    str | None, option("--decimal", "MARK", "point or comma: settles what 1.234 and 1,234 mean.")
 ]
-HeaderRow = Annotated[int | None, _option("--header-row", "N", "The row that names the columns.")]
+HeaderRow = Annotated[int | None, option("--header-row", "N", "The row that names the columns.")]
 NoHeader = Annotated[
-    bool, _option("--no-header", None, "No row names the columns: call them column1, column2...")
+    bool, option("--no-header", None, "No row names the columns: call them column1, column2...")
 ]
 Missing = Annotated[
     list[str] | None,
-    _option("--missing", "[COL=]VALUE", "Another spelling of 'no value'. May be repeated."),
+    option("--missing", "[COL=]VALUE", "Another spelling of 'no value'. May be repeated."),
 ]
 
 _OPTIONS = {

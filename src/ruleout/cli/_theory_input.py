@@ -123,9 +123,8 @@ def read_points(
     if not complete.any():
         raise InputError("Every row lacks a value. Choose complete columns with --features.")
     if left_out := table.row_numbers[~complete].tolist():
-        note(
-            f"Left out {counted(len(left_out), 'row')} with a missing value: {rows_named(left_out)}."
-        )
+        count = counted(len(left_out), "row")
+        note(f"Left out {count} with a missing value: {rows_named(left_out)}.")
     return X[complete], y[complete], names
 
 

@@ -123,9 +123,10 @@ def sample_size(
         f"{size.value:,} cases suffice.",
         f"{_with_chance(delta)}, {claim}.",
         f"Source: {size.citation}.",
-        floor
-        and f"If the dimension is no lower than given, every learner needs {floor.value:,} on some "
-        f"distribution: {floor.citation}.",
+        f"If the dimension is no lower than given, every learner needs {floor.value:,} on some "
+        f"distribution: {floor.citation}."
+        if floor
+        else None,
     )
 
 
@@ -279,11 +280,12 @@ def rademacher(
         asdict(result)
         | {"exact": result.exact, "upper": result.upper, "class": class_name, "features": names}
         | {"gap_bound": bound and asdict(bound) | {"delta": delta}},
-        f"{'Signed e' if signed else 'E'}mpirical Rademacher complexity: {result.value:.6g} ({how})",
+        f"{'Signed' if signed else 'Empirical'} Rademacher complexity: {result.value:.6g} ({how})",
         None if result.exact else f"{_with_chance(spent)}, it is at most {result.upper:.6g}.",
-        bound
-        and f"{_with_chance(delta)}, every hypothesis's risk is within {bound.value:.6g} of its "
-        f"training error{', which is vacuous' * bound.vacuous}.",
+        f"{_with_chance(delta)}, every hypothesis's risk is within {bound.value:.6g} of its "
+        f"training error{', which is vacuous' * bound.vacuous}."
+        if bound
+        else None,
         f"Source: {result.citation}.",
     )
 

@@ -63,7 +63,7 @@ def _outlook(
         f"an observed NPV of {percent_down(observed)}."
     )
     if observed < min_npv:
-        return f"{seen} That is below the target, so more rows like these will not help.", None
+        return f"{seen} That is below the target: if it holds, more rows will not help.", None
     if expected[best] <= min_npv:
         return f"{seen} That is too close to the target, or too few cases, to say more.", None
     rows = certification_rows(

@@ -1,7 +1,7 @@
 """Logistic regression: the baseline that any other model has to beat."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -9,6 +9,19 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ruleout._checks import Floats
+
+
+class _Scaler(StandardScaler):  # type: ignore[misc]
+    """Scales a 0/1 column as if it were balanced (after Gelman et al. 2008).
+
+    By its own deviation a rare level would be stretched until the ridge no longer held it, and
+    two or three rows would set its coefficient.
+    """
+
+    def fit(self, X: Floats, y: object = None, sample_weight: object = None) -> Self:
+        super().fit(X, y, sample_weight)
+        self.scale_[((X == 0) | (X == 1)).all(axis=0)] = 0.5
+        return self
 
 
 def logistic_regression() -> Any:
@@ -25,7 +38,7 @@ def logistic_regression() -> Any:
     return Pipeline(
         [
             ("fill", FeatureUnion(columns)),
-            ("scale", StandardScaler()),
+            ("scale", _Scaler()),
             ("regress", LogisticRegression(C=1.0, solver="newton-cholesky", tol=1e-8)),
         ]
     )

@@ -134,7 +134,7 @@ class RuleSearch:
         heat *= max(1, self.bench.events.size / 2000) ** 0.5
         option = int(np.argmax(energy.max(axis=1) / heat + self.rng.gumbel(size=len(energy))))
         self.bench.set_points(j, self.bench.options(j).points[option])
-        return option * energy.shape[1] + int(energy[option].argmax())
+        return int(option * energy.shape[1] + energy[option].argmax())
 
     def safest_rule(self, start: Card) -> Rule:
         """The rule with the highest limit found. Each new best becomes the target to beat."""

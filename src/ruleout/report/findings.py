@@ -19,6 +19,7 @@ METRIC_NAMES = {
     "ici": "Integrated calibration index",
 }
 _MOST_SUBGROUPS_NAMED = 5
+_MOST_MISSED_UNREMARKED = 0.1
 
 
 def headline_metrics(results: Results) -> list[str]:
@@ -37,9 +38,10 @@ def headline_metrics(results: Results) -> list[str]:
 
 
 def findings(results: Results) -> list[str]:
-    """Current practice, and wherever the rule did worse than its target."""
+    """A low sensitivity, current practice, and wherever the rule did worse than its target."""
     groups = [(part.column, group) for part in results.subgroups for group in part.groups]
     texts = [
+        _many_missed(results),
         _practice(results),
         _shortfalls("Subgroups have no guarantee of their own, and the rule", groups, results),
     ]
@@ -48,6 +50,19 @@ def findings(results: Results) -> list[str]:
         opening = "With a model made at the other centres, the same threshold"
         texts.append(_shortfalls(opening, centres, results))
     return [text for text in texts if text]
+
+
+def _many_missed(results: Results) -> str | None:
+    rule = results.rule
+    if rule is None or results.certificate.min_npv is None:
+        return None
+    if rule.missed <= _MOST_MISSED_UNREMARKED * rule.events:
+        return None
+    return (
+        f"The rule misses {share(rule.missed / rule.events)} of the {results.words.events}. With a "
+        f"prevalence of {share(rule.events / rule.n)}, an NPV target allows that; "
+        "--min-sensitivity limits it."
+    )
 
 
 def _practice(results: Results) -> str | None:

@@ -6,28 +6,15 @@ from typing import Any
 import numpy as np
 
 from ruleout._checks import Flags
-from ruleout._record import Record
 from ruleout.errors import InputError, RuleoutWarning
 from ruleout.guarantees import Certificate
-from ruleout.metrics import Estimate, summarise
+from ruleout.metrics import summarise
 from ruleout.models.scorers import as_risk
 from ruleout.study.development import Resources, Training, fit
 from ruleout.study.model import FrozenModel, Scored
 from ruleout.study.rows import FEWEST_OF_EACH_CLASS, Rows
 from ruleout.study.settings import Settings
-from ruleout.study.subgroups import Subgroup, describe_subgroup, levels_of
-
-
-class HeldOutCentre(Record):
-    """A centre under a model made without it. ``result`` is ``None`` if none could be made."""
-
-    level: str
-    n: int
-    events: int
-    training_rows: int
-    result: Subgroup | None = None
-    calibration_intercept: Estimate | None = None
-    calibration_slope: Estimate | None = None
+from ruleout.study.subgroups import HeldOutCentre, describe_subgroup, levels_of
 
 
 def read_centres(rows: Rows, column: str) -> dict[str, Flags]:

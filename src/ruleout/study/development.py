@@ -15,6 +15,7 @@ from ruleout.data import Schema
 from ruleout.models.boosted import BoostedTrees
 from ruleout.models.logistic import linear_form, logistic_regression
 from ruleout.models.scorecard import fit_scorecard
+from ruleout.models.scorecard_card import Scorecard
 from ruleout.models.scorers import BoostedScorer, CardScorer, LogisticScorer, Scorer
 from ruleout.study.settings import Search, Settings
 from ruleout.validation import (
@@ -155,7 +156,7 @@ class _CardClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Floats, y: Flags) -> Self:
         settings = self.settings
-        search = partial(
+        search: Callable[..., Scorecard] = partial(
             fit_scorecard,
             self.schema,
             X,

@@ -15,7 +15,6 @@ from ruleout.metrics import (
     Proportion,
     RulePerformance,
 )
-from ruleout.study.centres import HeldOutCentre
 from ruleout.study.certification import Conformal
 from ruleout.study.characteristics import Characteristic
 from ruleout.study.comparison import Comparison
@@ -23,7 +22,7 @@ from ruleout.study.explanation import Effect
 from ruleout.study.rows import LeftOut
 from ruleout.study.saved import Saved
 from ruleout.study.settings import Settings
-from ruleout.study.subgroups import Subgroups
+from ruleout.study.subgroups import HeldOutCentre, Subgroups
 from ruleout.study.words import Words
 
 MetricsFrom = Literal["certification rows", "training rows", "cross-validation"]

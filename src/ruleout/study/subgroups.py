@@ -38,6 +38,18 @@ class Subgroups(Record):
     groups: list[Subgroup]
 
 
+class HeldOutCentre(Record):
+    """A centre under a model made without it. ``result`` is ``None`` if none could be made."""
+
+    level: str
+    n: int
+    events: int
+    training_rows: int
+    result: Subgroup | None = None
+    calibration_intercept: Estimate | None = None
+    calibration_slope: Estimate | None = None
+
+
 def levels_of(table: Table, column: str) -> dict[str, Flags]:
     """The rows of each level that occurs."""
     labels = table.labels(column).remove_unused_categories()

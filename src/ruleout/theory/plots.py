@@ -16,7 +16,7 @@ from ruleout.theory._domain import check_limit
 from ruleout.theory.classes._points import check_labels, check_points
 from ruleout.theory.classes.finite import TableRow
 from ruleout.theory.classes.protocol import Hypothesis, HypothesisClass, predict, searchable
-from ruleout.theory.classes.rules import Box
+from ruleout.theory.classes.rules import Ball, Box
 from ruleout.theory.shattering import shatter
 from ruleout.theory.simulations import BoundComparison, TradeOff
 
@@ -79,7 +79,8 @@ def plot_hypothesis(
     ax, size = figure.subplots(), float(np.clip(4000 / n, 8, 45))
     _draw(ax, points, labels, hypothesis, size=size, resolution=400)
     wrong = predict(hypothesis, points) != labels
-    ax.scatter(*_plane(points)[wrong].T, s=3 * size, fc="none", ec=_ORANGE, lw=size / 45, zorder=3)
+    across, up = _plane(points)[wrong].T
+    ax.scatter(across, up, s=3 * size, fc="none", ec=_ORANGE, lw=size / 45, zorder=3)
     ax.set_title(f"Mistakes: {wrong.sum():,} of {n:,}")
     ax.set_xlabel(names[0], parse_math=False)
     if p == 2:
@@ -101,7 +102,8 @@ def _draw(
     plane, p = _plane(points), points.shape[1]
     middle, spans = plane.min(axis=0) / 2 + plane.max(axis=0) / 2, np.ptp(plane, axis=0)
     spans = np.where(spans > 0, spans, np.maximum(spans.max() or 1.0, 1e-6 * np.abs(middle)))
-    if p == 2 and spans.max() < 3 * spans.min():
+    is_geometry = len(points) <= MAX_DRAWN_POINTS or isinstance(rule, Ball)
+    if p == 2 and is_geometry and spans.max() < 3 * spans.min():
         spans[:] = spans.max()  # so that a disc looks round
         ax.set_aspect("equal")
     reach = spans * (0.7 if len(points) <= MAX_DRAWN_POINTS else 0.55)
@@ -120,7 +122,8 @@ def _draw(
         if inside.any() and not inside.all():
             ax.contour(xs, ys, inside, levels=[0.5], colors=[_BLUE], linewidths=1)
     for chosen, face, edge in ((~labels, "white", "black"), (labels, _BLUE, _BLUE)):
-        ax.scatter(*plane[chosen].T, s=size, fc=face, ec=edge, lw=min(1, size / 20), zorder=2)
+        across, up = plane[chosen].T
+        ax.scatter(across, up, s=size, fc=face, ec=edge, lw=min(1, size / 20), zorder=2)
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
 
 

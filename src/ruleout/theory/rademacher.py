@@ -37,7 +37,7 @@ def mean_over_signs(losses: Flags, *, absolute: bool) -> float:
     best = pluses - distance
     if absolute:
         best = np.maximum(best, best[::-1])  # the reverse order negates every σ
-    return int(best.sum(dtype=np.int64)) / (n * best.size)
+    return float(int(best.sum(dtype=np.int64)) / (n * best.size))
 
 
 def empirical_rademacher(

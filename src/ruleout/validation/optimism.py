@@ -9,8 +9,6 @@ import joblib
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import roc_auc_score
-from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import has_fit_parameter
 
 from ruleout._checks import Flags, Floats, Integers
 from ruleout.errors import InputError
@@ -19,7 +17,7 @@ from ruleout.models.engines import score_fits
 from ruleout.models.fits import Singles, derive_seed
 from ruleout.models.folds import group_codes
 from ruleout.validation.batch import describe_fits
-from ruleout.validation.repeated import _seeded
+from ruleout.validation.estimators import check_gives_scores, fit_and_score, seeded
 from ruleout.validation.splits import check_count, check_events, check_table
 from ruleout.validation.workers import Counter, Progress, check_jobs, run_fits
 
@@ -78,16 +76,12 @@ def bootstrap_optimism(
     check_count("n_resamples", n_resamples, 1)
     check_count("random_state", random_state, 0)
     check_jobs(n_jobs)
-    if not (hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")):
-        raise InputError(
-            f"{type(estimator).__name__} gives no scores. "
-            "Use a classifier with predict_proba or decision_function."
-        )
+    check_gives_scores(estimator)
     # Fit 0 is the model itself.
     counts = [np.ones(n_rows, np.float32), *_resamples(events, codes, n_resamples, random_state)]
     counter = Counter(progress, len(counts))
     outcomes, values = events.astype(np.int64), np.empty((2, len(counts)))
-    for number, scores in _fit_each(estimator, X, outcomes, codes, counts, random_state, n_jobs):
+    for number, scores in _fit_each(estimator, X, events, codes, counts, random_state, n_jobs):
         rows = _drawn_rows(counts[number])
         values[:, number] = metric(outcomes[rows], scores[rows]), metric(outcomes, scores)
         if not np.isfinite(values[:, number]).all():
@@ -120,7 +114,7 @@ def _name(number: int) -> str:
 def _fit_each(
     estimator: Any,
     X: ArrayLike,
-    outcomes: Integers,
+    events: Flags,
     groups: Integers,
     counts: list[Any],
     seed: int,
@@ -128,41 +122,18 @@ def _fit_each(
 ) -> Iterator[tuple[int, Floats]]:
     """Yield each fit's number and its scores for the original rows."""
     if type(estimator) is BoostedTrees:
-        table = check_table(X, outcomes, groups)
-        fits = describe_fits(_seeded(estimator, seed), counts, outcomes.size)
+        table = check_table(X, events, groups)
+        fits = describe_fits(seeded(estimator, seed), counts, events.size)
         for number, scored in run_fits(score_fits, table, fits, estimator.engine, n_jobs):
             yield number, scored.scores.astype(np.float64)
         return
-    tasks = (
+
+    def task(number: int) -> Any:
+        model, rows = seeded(estimator, derive_seed(seed, number)), _drawn_rows(counts[number])
+        name = f"{_name(number)} of the bootstrap"
         # Bound, not passed: joblib would leave arguments on one Dask worker, to be lost with it.
-        joblib.delayed(partial(_fit_one, estimator, X, outcomes, groups, drawn, seed, number))()
-        for number, drawn in enumerate(counts)
-    )
+        work = partial(fit_and_score, model, X, events, groups, rows, slice(None), name)
+        return joblib.delayed(work)()
+
+    tasks = map(task, range(len(counts)))
     yield from enumerate(joblib.Parallel(n_jobs, return_as="generator")(tasks))
-
-
-def _fit_one(
-    estimator: Any,
-    X: ArrayLike,
-    outcomes: Integers,
-    groups: Integers,
-    counts: Singles,
-    seed: int,
-    number: int,
-) -> Floats:
-    model = _seeded(estimator, derive_seed(seed, number))
-    rows, name = _drawn_rows(counts), _name(number)
-    options = {"groups": groups[rows]} if has_fit_parameter(model, "groups") else {}
-    try:
-        model.fit(_safe_indexing(X, rows), outcomes[rows], **options)
-        has_risk = hasattr(model, "predict_proba")
-        scores = model.predict_proba(X)[:, 1] if has_risk else model.decision_function(X)
-    except Exception as error:
-        error.add_note(f"Raised in {name} of the bootstrap.")
-        raise
-    if not np.isfinite(scores).all():
-        raise InputError(
-            f"{type(model).__name__} gave scores that are not finite in {name}. "
-            "Check its settings, and look for columns that are constant or empty."
-        )
-    return np.asarray(scores, dtype=np.float64)

@@ -7,17 +7,14 @@ from typing import Any
 import joblib
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import clone
-from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import has_fit_parameter
 
-from ruleout._checks import Flags, Floats, Integers
-from ruleout.errors import InputError
+from ruleout._checks import Floats, Integers
 from ruleout.models.boosted import BoostedTrees
 from ruleout.models.engines import score_fits
 from ruleout.models.fits import Table, derive_seed
 from ruleout.models.folds import group_codes
 from ruleout.validation.batch import describe_fits
+from ruleout.validation.estimators import check_gives_scores, fit_and_score, seeded
 from ruleout.validation.splits import (
     assemble_scores,
     check_events,
@@ -65,23 +62,19 @@ def cross_validate(
     folds = repeated_folds(events, codes, n_splits, n_repeats, random_state)
     counter = Counter(progress, n_splits * n_repeats)
     if type(estimator) is BoostedTrees:
-        model = _seeded(estimator, random_state)
+        model = seeded(estimator, random_state)
         scores = boosted_scores(model, check_table(X, y, groups), folds, n_jobs, counter)
         return CrossValidation(scores, folds)
 
     check_jobs(n_jobs)
-    if not (hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")):
-        raise InputError(
-            f"{type(estimator).__name__} gives no scores. "
-            "Use a classifier with predict_proba or decision_function."
-        )
-    inner_groups = codes if groups is not None and has_fit_parameter(estimator, "groups") else None
+    check_gives_scores(estimator)
+    inner_groups = None if groups is None else codes
     tasks = []
     for number, held_out in enumerate(held_out_rows(folds)):
-        seed = derive_seed(random_state, number)
-        name = f"fold {number % n_splits} of repeat {number // n_splits}"
+        model = seeded(estimator, derive_seed(random_state, number))
+        name = f"fold {number % n_splits} of repeat {number // n_splits} of the cross-validation"
         # Bound, not passed: joblib would leave arguments on one Dask worker, to be lost with it.
-        task = partial(_score_fold, estimator, seed, X, events, inner_groups, held_out, name)
+        task = partial(fit_and_score, model, X, events, inner_groups, ~held_out, held_out, name)
         tasks.append(joblib.delayed(task)())
     held_out_scores = []
     for fold_scores in joblib.Parallel(n_jobs, return_as="generator")(tasks):
@@ -101,40 +94,3 @@ def boosted_scores(
         scores[number] = scored.scores[held_out[number]].astype(np.float64)
         counter.advance()
     return assemble_scores(folds, [scores[number] for number in range(len(fits))])
-
-
-def _seeded(estimator: Any, seed: int) -> Any:
-    """Return an unfitted copy in which no random state is left to chance."""
-    unseeded = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
-
-
-def _score_fold(
-    estimator: Any,
-    seed: int,
-    X: ArrayLike,
-    events: Flags,
-    groups: Integers | None,
-    held_out: Flags,
-    name: str,
-) -> Floats:
-    model = _seeded(estimator, seed)
-    options = {} if groups is None else {"groups": groups[~held_out]}
-    try:
-        model.fit(_safe_indexing(X, ~held_out), events[~held_out].astype(int), **options)
-        rows = _safe_indexing(X, held_out)
-        has_risk = hasattr(model, "predict_proba")
-        scores = model.predict_proba(rows)[:, 1] if has_risk else model.decision_function(rows)
-    except Exception as error:
-        error.add_note(f"Raised in {name} of the cross-validation.")
-        raise
-    if not np.isfinite(scores).all():
-        raise InputError(
-            f"{type(model).__name__} gave scores that are not finite in {name}. "
-            "Check its settings, and look for columns that are constant or empty."
-        )
-    return np.asarray(scores, dtype=np.float64)

@@ -79,7 +79,7 @@ def cluster(address: str, *, timeout: float = 10) -> Iterator[None]:
         import distributed
     except ImportError as error:
         raise InputError(
-            "Running on a cluster needs Dask. Install it with: pip install 'ruleout[dask]'"
+            "Running on a cluster needs Dask. Install it with: pip install 'dask[distributed]'"
         ) from error
     try:
         client = distributed.Client(address, timeout=timeout)
