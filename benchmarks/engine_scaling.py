@@ -1,7 +1,7 @@
 """Time per tree against rows, columns and depth, which places the hand-over to XGBoost.
 
-Columns are continuous, the lanes' worst case. Both engines track a held-out loss. The lanes are
-timed with only five in use, as in a single inner cross-validation; a full batch does better.
+Columns are continuous, the lanes' worst case. Both engines track a held-out loss. All lanes are in
+use, as in a cross-validation or a search; a single fit uses five of them for the same time.
 """
 
 import time
@@ -11,18 +11,17 @@ import xgboost
 from _common import hardware
 
 from ruleout.models.engines import uses_lanes
-from ruleout.models.fits import INNER_FOLDS, Fit, Table
+from ruleout.models.fits import Fit, Table
 from ruleout.models.lanes.engine import LaneEngine
 from ruleout.models.lanes.vectors import LANES
 
 SHAPES = [
     *((n_rows, n_columns) for n_rows in (200, 2_000, 20_000) for n_columns in (8, 30, 128)),
-    (2_000, 256),
     (2_000, 512),
     (200_000, 8),
     (200_000, 30),
 ]
-DEPTHS = range(1, 8)
+DEPTHS = (1, 2, 3, 4, 6, 8)
 SUBSAMPLE = COLUMNS = 0.6
 
 
@@ -37,10 +36,10 @@ def best_of_three(work):
 
 def compare(table, engine, matrices, training, depth):
     n_rows, n_columns = table.X.shape
-    n_rounds = int(np.clip(2e6 / (n_rows + 1000) / n_columns / depth, 1, 30))
+    n_rounds = int(np.clip(4e7 / (n_rows + 10_000) / n_columns / 2**depth, 1, 30))
     fit = Fit(training, 0, depth, 0.05, SUBSAMPLE, COLUMNS)
-    runs = [engine.start(fit, seed, training, 1 - training) for seed in range(INNER_FOLDS)]
-    ours = best_of_three(lambda: engine.advance(runs, n_rounds)) / n_rounds / INNER_FOLDS
+    runs = [engine.start(fit, seed, training, 1 - training) for seed in range(LANES)]
+    ours = best_of_three(lambda: engine.advance(runs, n_rounds)) / n_rounds / LANES
 
     settings = {"objective": "binary:logistic", "max_depth": depth, "eta": 0.05, "nthread": 1}
     sampling = {"subsample": SUBSAMPLE, "colsample_bytree": COLUMNS}

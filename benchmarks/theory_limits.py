@@ -52,10 +52,7 @@ def expectation(function, n):
 
 
 def table_dimension(n):
-    """The labellings with at most two ones: no three columns are shattered, so all are tried."""
-    first, second = np.triu_indices(n)
-    table = (np.arange(n) == first[:, None]) | (np.arange(n) == second[:, None])
-    return theory.FiniteClass(np.vstack([table, np.zeros(n)])).vc_dim
+    return theory.FiniteClass(np.random.default_rng(0).random((1024, n)) < 0.5).vc_dim
 
 
 def cases():
@@ -87,7 +84,7 @@ def cases():
         yield name, "draws", 10**9, partial(drawn_rademacher, family, n, p)
     for function in (theory.expected_gap, theory.expected_rademacher):
         yield f"{function.__name__}, exact, 4 points", "cases", 99, partial(expectation, function)
-    yield "FiniteClass.vc_dim, at most two ones", "columns", 250, table_dimension
+    yield "FiniteClass.vc_dim, 1,024 random rows", "columns", 250, table_dimension
     yield (
         "radon_partition",
         "features",
@@ -103,10 +100,10 @@ def cases():
         yield f"no_free_lunch, {name}", "cases", 10**6, partial(partial, run)
 
 
-def cpu_seconds(job):
-    start = time.process_time()
+def seconds_of(job):
+    start = time.perf_counter()
     job()
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def limit_of(job):
@@ -119,11 +116,11 @@ def limit_of(job):
 
 def million_points():
     X, y = points(10**6, 1)
-    peer = cpu_seconds(lambda: DecisionTreeClassifier(max_depth=1).fit(X, y))
-    print("| ERM on 1,000,000 points | CPU seconds | Times scikit-learn's depth-1 tree |")
+    peer = seconds_of(lambda: DecisionTreeClassifier(max_depth=1).fit(X, y))
+    print("| ERM on 1,000,000 points | Seconds | Times scikit-learn's depth-1 tree |")
     print("|---|---:|---:|")
     for family in (theory.Thresholds(), theory.Intervals(), theory.Stumps()):
-        seconds = cpu_seconds(partial(theory.erm, family, X, y))
+        seconds = seconds_of(partial(theory.erm, family, X, y))
         print(f"| {family} | {seconds:.2f} | {seconds / peer:.2f} |")
 
 
@@ -136,11 +133,11 @@ def main():
         if module.__name__.startswith("ruleout.theory") and hasattr(module, "BUDGET_SECONDS"):
             module.BUDGET_SECONDS = options.budget
     million_points()
-    print("\n| Job | Limit | CPU seconds at the limit |\n|---|---:|---:|")
+    print("\n| Job | Limit | Seconds at the limit |\n|---|---:|---:|")
     for name, unit, too_many, make in cases():
         if re.search(options.only, name, re.IGNORECASE):
             limit = limit_of(make(too_many))
-            print(f"| {name} | {limit:,} {unit} | {cpu_seconds(make(limit)):.1f} |", flush=True)
+            print(f"| {name} | {limit:,} {unit} | {seconds_of(make(limit)):.1f} |", flush=True)
     print(f"\n{hardware()}")
 
 

@@ -8,9 +8,19 @@ from typer.testing import CliRunner
 
 import ruleout
 from ruleout.cli import app
+from ruleout.models import scorecard_search
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def brief_card_search():
+    """For tests of what is done with a scorecard, to which a better one would add only time."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in {"LIMIT_STEPS": 60, "RULE_STEPS": 60, "STEPS_PER_COOLING": 30}.items():
+            patch.setattr(scorecard_search, name, value)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -155,6 +155,7 @@ def test_evaluate_plans_on_other_cases_and_writes_a_report(cli, scores, tmp_path
         planning = save(pd.DataFrame(columns), tmp_path / "planning.csv")
         result = cli("evaluate", scores[2], *SCORED, "--planning", planning, "--json")
         assert json.loads(result.stdout)["certificate"]["method"] == "fixed-sequence"
+    refused(cli("evaluate", scores[2], *SCORED, "--planning", scores[2]), "Plan on other cases")
     result = cli("evaluate", scores[2], *SCORED, "--band", "dkw", "--out", tmp_path / "out")
     assert "cases ruled out have y = 0" in result.stdout
     assert "DKW band" in (tmp_path / "out/report.html").read_text(encoding="utf-8")

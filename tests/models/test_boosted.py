@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from ruleout.errors import InputError
 from ruleout.models.boosted import BoostedTrees
-from ruleout.models.engines import uses_lanes
+from ruleout.models.engines import engine_for_lone_fit, uses_lanes
 from ruleout.models.fits import Table
 from ruleout.models.folds import deal_folds
 
@@ -128,6 +128,8 @@ def test_deep_trees_and_wide_tables_are_handed_to_xgboost():
     assert not uses_lanes("auto", wide, 4)
     assert uses_lanes("lanes", wide, 4)
     assert not uses_lanes("xgboost", narrow, 2)
+    assert [engine_for_lone_fit("auto", narrow, depth) for depth in (4, 8)] == ["auto", "xgboost"]
+    assert engine_for_lone_fit("lanes", wide, 4) == "lanes"
 
 
 def test_the_package_alone_loads_no_heavy_library():

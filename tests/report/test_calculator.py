@@ -13,6 +13,8 @@ from ruleout.data import read_table
 from ruleout.models.scorers import BoostedScorer
 from ruleout.report.calculator import write_calculator
 
+pytestmark = pytest.mark.usefixtures("brief_card_search")
+
 # ruff: noqa: F811 - the fixtures are imported.
 
 MODELS = ["boosted", "logistic", "scorecard"]
@@ -26,7 +28,7 @@ def assert_same_answers(calculator, rows):
     np.testing.assert_allclose(found.risk, expected.risk, rtol=0, atol=1.1e-12)
     # XGBoost sums its SHAP values in float32, and predict rounds them to six decimals.
     shap = expected.filter(like="shap_")
-    np.testing.assert_allclose(found.shap.tolist(), shap, rtol=0, atol=1e-5)
+    np.testing.assert_allclose(found.shap.tolist(), shap, rtol=1e-12, atol=1e-5)
     assert found.exempt.tolist() == (expected.warning != "").tolist()
     # Where every predictor is blank, the page gives no answer at all.
     entered = expected.warning != "every predictor is missing"

@@ -8,6 +8,8 @@ from clinic import COLUMNS, SETTINGS, clinic
 
 from ruleout import run_study
 
+pytestmark = pytest.mark.usefixtures("brief_card_search")
+
 pytestmark = pytest.mark.filterwarnings("ignore::ruleout.RuleoutWarning")
 
 

@@ -12,6 +12,8 @@ from ruleout.data import read_table
 from ruleout.study import certification
 from ruleout.study.prediction import predict
 
+pytestmark = pytest.mark.usefixtures("brief_card_search")
+
 LATE = {"certify_on": "period=late"}
 
 

@@ -8,6 +8,8 @@ from ruleout import InputError, RuleoutWarning
 from ruleout.data import read_table
 from ruleout.study.prediction import predict
 
+pytestmark = pytest.mark.usefixtures("brief_card_search")
+
 HARMLESS = {"age": 25, "size": 5.0, "pain": 0, "shape": "oval"}
 pytestmark = pytest.mark.filterwarnings("ignore::ruleout.RuleoutWarning")
 

@@ -158,7 +158,7 @@ def test_huge_classes_and_tiny_deltas_stay_finite_and_unclipped():
     assert bound.value == pytest.approx(math.sqrt((5001 + 1074) * math.log(2) / 20))
     assert bound.vacuous
     assert t.vc_gap(1929, vc_dim=159_898, delta=0.05).vacuous
-    assert t.vc_sample_size(1e30, epsilon=1e-20, delta=1e-300).value > 10**70
+    assert t.vc_sample_size(1e29, epsilon=1e-20, delta=1e-300).value > 10**70
 
 
 @given(st.floats(0, 1e4), st.floats(0.001, 0.9), st.floats(1e-9, 0.9))

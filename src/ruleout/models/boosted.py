@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 from ruleout._checks import Floats
 from ruleout.errors import InputError, RuleoutWarning
 from ruleout.models._frames import Levels, encode, learn_levels
-from ruleout.models.engines import best_rounds, check_engine
+from ruleout.models.engines import best_rounds, check_engine, engine_for_lone_fit
 from ruleout.models.fits import INNER_FOLDS, MAX_ROUNDS, Engine, Fit, Singles, Table
 from ruleout.models.folds import group_codes
 from ruleout.models.xgboost_engine import train
@@ -109,7 +109,7 @@ class BoostedTrees(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _choose_rounds(self, table: Table, fit: Fit) -> int:
-        (best,) = best_rounds(table, [fit], self.engine)
+        (best,) = best_rounds(table, [fit], engine_for_lone_fit(self.engine, table, fit.max_depth))
         if best.n_rounds == MAX_ROUNDS:
             warnings.warn(
                 f"The held-out loss was still falling at the limit of {MAX_ROUNDS} rounds. "

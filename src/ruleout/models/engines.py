@@ -11,16 +11,20 @@ from ruleout.models.xgboost_engine import XGBoostEngine
 
 # A lane's cost doubles with each level, while XGBoost's levels off.
 MAX_LANE_DEPTH = 8
-# By depth: the most columns, and the most rows times columns, at which five busy lanes (a single
-# inner cross-validation) still beat XGBoost in benchmarks/engine_scaling.py.
+# By depth: the most columns, and the most rows times columns, at which full lanes beat XGBoost in
+# benchmarks/engine_scaling.py.
 _HAND_OVER = {
-    1: (256, math.inf),
-    2: (256, math.inf),
-    3: (256, math.inf),
-    4: (256, 2_000_000),
-    5: (128, 600_000),
+    1: (128, math.inf),
+    2: (128, math.inf),
+    3: (128, math.inf),
+    4: (128, 2_000_000),
+    5: (64, 500_000),
     6: (64, 200_000),
+    7: (32, 60_000),
+    8: (8, 20_000),
 }
+# A lone fit fills only five lanes. The most columns, and the most values times leaves, for it.
+_HAND_OVER_ALONE = (32, 1_200_000)
 
 
 class Grower(Protocol):
@@ -51,6 +55,12 @@ def uses_lanes(engine: Engine, table: Table, max_depth: int) -> bool:
         return engine == "lanes"
     most_columns, most_values = _HAND_OVER.get(max_depth, (0, 0))
     return table.X.shape[1] <= most_columns and table.X.size <= most_values
+
+
+def engine_for_lone_fit(engine: Engine, table: Table, max_depth: int) -> Engine:
+    most_columns, most_work = _HAND_OVER_ALONE
+    is_small = table.X.shape[1] <= most_columns and table.X.size * 2**max_depth <= most_work
+    return "xgboost" if engine == "auto" and not is_small else engine
 
 
 def _assign(

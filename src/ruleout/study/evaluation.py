@@ -20,6 +20,11 @@ def evaluate(
     table: Table, score: str, settings: Settings, planning: Table | None, band: Method
 ) -> Evaluation:
     """``planning`` holds other cases' scores, and perhaps outcomes, under the same names."""
+    if planning is not None and planning.sha256 == table.sha256:
+        raise InputError(
+            "--planning is the very table to be certified, which would void the guarantee. "
+            "Plan on other cases, or leave --planning out."
+        )
     with noting_warnings() as noted:
         rows, score = read_rows(table, settings), table.find(score)
         if score == table.find(settings.outcome):

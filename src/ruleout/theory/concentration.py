@@ -37,8 +37,9 @@ def chernoff_tail(
                 cumulant = float(log_mgf(t)) if t < t_max else math.inf
         except OverflowError:
             return math.inf
-        # At large t the two terms cancel; their rounding error must not pass for a bound.
-        rounding = 4 * sys.float_info.epsilon * (abs(cumulant) + abs(t * at_least))
+        # The terms cancel at large t, and near 0 the logarithm of a rounded 1 can be negative.
+        # Neither error may pass for a bound.
+        rounding = 1e-10 + 4 * sys.float_info.epsilon * (abs(cumulant) + abs(t * at_least))
         return cumulant - t * at_least + rounding if math.isfinite(cumulant) else math.inf
 
     # The exponent is convex, so the best power of two is within a factor of 2 of the best t.

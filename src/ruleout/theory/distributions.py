@@ -187,7 +187,7 @@ def _every_sample(
     def fits(size: int) -> bool:
         samples = choices(len(possible) + size - 1, size)
         return (
-            size <= 10**6 and samples * (3e-5 + 1e-7 * size + seconds_each(size)) <= BUDGET_SECONDS
+            size <= 10**6 and samples * (4e-5 + 1e-7 * size + seconds_each(size)) <= BUDGET_SECONDS
         )
 
     check_size("Cases when summing over every sample", n, fits, "Give draws to simulate instead.")
@@ -243,7 +243,7 @@ def expected_rademacher(
         def seconds(size: int) -> float:
             if size > MAX_EXACT_CASES:
                 return np.inf
-            return size * (1.2e-5 + 5e-9 * len(losses) + 3e-9 * 2.0**size)
+            return size * (2e-5 + 5e-9 * len(losses) + 3e-9 * 2.0**size)
 
         wrong = losses > 0
         return result(

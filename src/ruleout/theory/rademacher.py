@@ -110,7 +110,7 @@ def _maximiser(family: Searchable, points: Floats) -> tuple[Callable[[Integers],
     seconds = family._search_cost(points)(n)
     if family._listable(points)(n) and family._listing_cost(points)(n) < BUDGET_SECONDS / 3:
         cells = family._growth(n, p) * n
-        if cells <= _MAX_SCANNED_CELLS and (scan := 1e-5 + 1e-9 * cells) < seconds:
+        if cells <= _MAX_SCANNED_CELLS and (scan := 1e-5 + 1.5e-9 * cells) < seconds:
             table = unpack(family._patterns(points), n).astype(float)
             return lambda weights: int((table @ weights).max()), scan
 

@@ -2,12 +2,12 @@
 
 from ruleout.validation.batch import ManyFits, fit_many
 from ruleout.validation.budget import Budget, default_budget
+from ruleout.validation.dask_cluster import cluster
 from ruleout.validation.nested import NestedCrossValidation, nested_cross_validate
 from ruleout.validation.optimism import BootstrapOptimism, bootstrap_optimism
 from ruleout.validation.repeated import CrossValidation, cross_validate
 from ruleout.validation.search import SearchSpace, Trial, Tuning
 from ruleout.validation.tuning import tune
-from ruleout.validation.workers import cluster
 
 __all__ = [
     "BootstrapOptimism",

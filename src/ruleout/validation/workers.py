@@ -1,8 +1,7 @@
-"""Where the work runs: threads, processes or a Dask cluster, all through joblib."""
+"""Fits shared among joblib's workers."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import TypeVar
 
 import joblib
@@ -65,36 +64,3 @@ def run_fits(
     )
     for batch, batch_results in zip(batches, results, strict=True):
         yield from zip(batch, batch_results, strict=True)
-
-
-@contextmanager
-def cluster(address: str, *, timeout: float = 10) -> Iterator[None]:
-    """Run the folds and trials started inside this block on an existing Dask cluster.
-
-    Its workers need the same version of ruleout, and receive the table. A worker that dies
-    costs time only: Dask gives its work to another. ``timeout`` is how many seconds to wait for
-    the scheduler, and then for a first worker.
-    """
-    try:
-        import distributed
-    except ImportError as error:
-        raise InputError(
-            "Running on a cluster needs Dask. Install it with: pip install 'dask[distributed]'"
-        ) from error
-    try:
-        client = distributed.Client(address, timeout=timeout)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address!r}. Give the address that "
-            "`dask scheduler` prints, such as tcp://127.0.0.1:8786."
-        ) from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=timeout)
-        except TimeoutError as error:
-            raise InputError(
-                f"The Dask scheduler at {address!r} has no workers. "
-                f"Start one with: dask worker {address}"
-            ) from error
-        with joblib.parallel_config(backend="dask", n_jobs=-1):
-            yield

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -26,6 +27,8 @@ _LEAST_BASE_SCORE = 1e-6
 # Enough work per call to hide the packing, and little enough to stop and to answer Ctrl-C soon.
 _ROW_ROUNDS_PER_CALL = 200_000
 _FEWEST_ROUNDS_PER_CALL = 10
+# Each lane's copy touches every cache line, so all lanes finish one stretch before the next.
+_ROWS_PER_COPY = 4096
 
 
 @dataclass(eq=False)
@@ -51,6 +54,8 @@ class LaneEngine:
             self._arrange(table.events.astype(np.float32)), self._arrange(keys.astype(np.uint32))
         )
         self.rounds_per_call = max(_FEWEST_ROUNDS_PER_CALL, _ROW_ROUNDS_PER_CALL // len(table.X))
+        starts = range(0, len(self.lanes.odds), _ROWS_PER_COPY)
+        self.stretches = [slice(start, start + _ROWS_PER_COPY) for start in starts]
 
     def _arrange(self, values: np.ndarray) -> np.ndarray:
         arranged = np.zeros(len(self.lanes.odds), values.dtype)
@@ -71,8 +76,10 @@ class LaneEngine:
 
     def _advance_block(self, runs: Sequence[Run], n_rounds: int) -> Singles:
         lanes, n_columns = self.lanes, np.float32(self.table.X.shape[1])
+        pieces = list(product(self.stretches, enumerate(runs)))
+        for rows, (lane, run) in pieces:
+            lanes.odds[rows, lane], lanes.weights[rows, lane] = run.odds[rows], run.weights[rows]
         for lane, run in enumerate(runs):
-            lanes.odds[:, lane], lanes.weights[:, lane] = run.odds, run.weights
             lanes.seed[lane] = run.seed
             lanes.rounds_done[lane], lanes.last_round[lane] = run.rounds_done, run.last_round
             lanes.max_depth[lane] = run.fit.max_depth
@@ -83,8 +90,9 @@ class LaneEngine:
         losses = np.empty((n_rounds, LANES), np.float32)
         depth = max(run.fit.max_depth for run in runs)
         run_kernel(self.bins, self.rows, lanes, self.scratch, depth, losses)
-        for lane, run in enumerate(runs):
-            run.odds[:] = lanes.odds[:, lane]
+        for rows, (lane, run) in pieces:
+            run.odds[rows] = lanes.odds[rows, lane]
+        for run in runs:
             run.rounds_done += n_rounds
         return losses.T[: len(runs)]
 

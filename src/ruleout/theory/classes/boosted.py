@@ -44,6 +44,11 @@ def _splits(points: Floats) -> tuple[list[Stump], Flags]:
     return stumps, np.array([points[:, stump.feature] >= stump.threshold for stump in stumps])
 
 
+def _gaps(points: Floats) -> Integers:
+    """How many splits each feature allows."""
+    return np.array([np.unique(values).size - 1 for values in points.T])
+
+
 def _cells(above: Flags, size: int, spare: int = 0) -> Iterator[tuple[tuple[int, ...], Integers]]:
     """Each set of splits that leaves out the last ``spare``, and the cell it puts each point in."""
     bits = 1 << np.arange(size)
@@ -107,22 +112,24 @@ class BoostedStumps(Searchable):
         return count if count.bit_length() <= n else 1 << n
 
     def _search_cost(self, points: Floats) -> Cost:
-        gaps = np.array([np.unique(values).size - 1 for values in points.T])
+        gaps = _gaps(points)
 
         def seconds(n: int) -> float:
             splits = int(np.minimum(gaps, n - 1).sum())
             if splits * n > MAX_SPLIT_CELLS:
                 return math.inf
             size = max(1, min(self.n_rounds, splits))
-            each = 7e-10 * n + 2e-9 * len(_votes(size)[1]) + 3e-8
+            each = 2.2e-9 * n + 3e-9 * len(_votes(size)[1]) + 1e-7
             setup = 1e-4 + splits * (1e-5 + 1e-8 * n)
             return setup + 4e-5 * choices(splits, size - 1) + each * choices(splits, size)
 
         return seconds
 
     def _listing_cost(self, points: Floats) -> Cost:
+        gaps = _gaps(points)
+
         def seconds(n: int) -> float:
-            splits = points.shape[1] * (n - 1)
+            splits = int(np.minimum(gaps, n - 1).sum())
             size = max(1, min(self.n_rounds, splits))
             return choices(splits, size) * (2e-5 + (6e-7 + 5e-9 * n) * len(_votes(size)[1]))
 

@@ -110,10 +110,10 @@ class _Linear(Searchable):
         if n <= rank:
             return 0.0
         length = bits * (rank - 2 + self._n_constraints)
-        each = 1e-4 + n * (6e-7 + 2.5 * product_seconds(length))
+        each = 3e-4 + n * (1.8e-6 + 7.5 * product_seconds(length))
         seconds = choices(n + 1, rank - 2) * each
         if listing:
-            seconds += choices(n, rank - 2) * (n - rank + 3) * 2.0 ** min(rank - 2, 99) * 2e-7
+            seconds += choices(n, rank - 2) * (n - rank + 3) * 2.0 ** min(rank - 2, 99) * 5e-7
         return seconds
 
     def _search_cost(self, points: Floats) -> Cost:

@@ -3,6 +3,7 @@ import signal
 import socket
 import sys
 
+import joblib
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -11,6 +12,7 @@ from ruleout.models.logistic import logistic_regression
 from ruleout.validation import SearchSpace, cluster, cross_validate, nested_cross_validate
 
 distributed = pytest.importorskip("distributed")
+dask_config = pytest.importorskip("dask.config")
 
 
 def local_cluster(n_workers):
@@ -51,6 +53,27 @@ def test_a_cluster_that_loses_workers_gives_the_local_result(cases):
     assert_array_equal(nested.scores, local_nested.scores)
     assert nested.parameters == local_nested.parameters
     assert_array_equal(baseline.scores, local_baseline.scores)
+
+
+def test_a_lone_worker_gets_the_work_and_a_task_that_kills_it_ends_the_run():
+    here = os.getpid()
+    with (
+        dask_config.set({"distributed.scheduler.allowed-failures": 0}),
+        local_cluster(1) as dask,
+        pytest.raises(ChildProcessError, match="workers died"),
+        cluster(dask.scheduler_address),
+    ):
+        joblib.Parallel()([joblib.delayed(lambda: os.getpid() == here or os._exit(1))()])
+
+
+def test_a_worker_with_another_version_is_refused(monkeypatch):
+    monkeypatch.setattr(distributed.Client, "run", lambda *_, **__: {"tcp://a": "0.0.1"})
+    with (
+        local_cluster(1) as dask,
+        pytest.raises(InputError, match=r"tcp://a has ruleout 0\.0\.1"),
+        cluster(dask.scheduler_address),
+    ):
+        pass
 
 
 def test_a_scheduler_without_workers_is_refused():
