@@ -66,8 +66,12 @@ def _mend(backend: Any) -> None:
 
     def submit_and_watch(work: Any, callback: Callable[[Any], None]) -> Any:
         # When Dask gives up on a task, the backend tells nobody, and the run would hang.
+        def pass_on_failure(done: Any) -> None:
+            if error := done.exception():
+                callback(error)
+
         future = submit(work, callback)
-        future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
+        future.add_done_callback(pass_on_failure)
         return future
 
     backend.submit = submit_and_watch
