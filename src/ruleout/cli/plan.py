@@ -68,7 +68,7 @@ def plan(
             given[0], given[1], given[2], power, confidence
         )
         lines.append(
-            f"Certification: {found['n']:,} rows give a {found['power']:.0%} chance to certify "
+            f"Certification: {found['n']:,} rows give {found['power']:.0%} power to certify "
             f"{'an NPV' if asks_npv else 'a sensitivity'} of {percent(given[0])} with "
             f"{percent(confidence)} confidence, if it is truly {percent(given[1])}."
         )

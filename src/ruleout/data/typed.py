@@ -14,7 +14,7 @@ from ruleout.data.spelling import as_text, is_not_known, key, tidy
 from ruleout.errors import InputError
 
 
-def read_frame(frame: pd.DataFrame, name: str, kind: str = "DataFrame") -> Contents:
+def read_frame(frame: pd.DataFrame, name: str, kind: str = "in memory") -> Contents:
     check_shape(name, *frame.shape)
     if frame.empty:
         raise InputError(f"{name} is empty. It needs named columns and a row per case.")

@@ -142,8 +142,8 @@ def summarise(
     if "auroc" in means and means["auroc"].value + means["auroc"].variance ** 0.5 < 0.5:
         warnings.warn(
             f"The AUROC is {means['auroc'].value:.2f}, so the direction of the scores looks "
-            "reversed. A higher score must mean that the event is likelier: check which outcome "
-            "is the event.",
+            "reversed, unless they carry no signal. A higher score must mean that the event is "
+            "likelier: check which outcome is the event.",
             RuleoutWarning,
             stacklevel=2,
         )

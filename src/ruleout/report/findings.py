@@ -33,7 +33,10 @@ def headline_metrics(results: Results) -> list[str]:
             lines.append(f"  {METRIC_NAMES[key]:<22} {interval(results.metrics[key])}")
     if (threshold := results.certificate.threshold) is not None:
         name = results.score if isinstance(results, Evaluation) else "the risk"
-        lines.append(f"The rule: rule out when {name} is below {threshold!r}.")
+        rule = f"rule out when {name} is below {threshold!r}"
+        if isinstance(results, StudyResults) and results.settings.model == "scorecard":
+            rule = "add up the points of the card in the report, which gives the cut-off"
+        lines.append(f"The rule: {rule}.")
     return lines
 
 

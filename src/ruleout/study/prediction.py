@@ -93,7 +93,7 @@ def warn_of_exempt(model: FrozenModel, scored: Scored, table: Table, rows: Flags
         warnings.warn(
             f"{counted(exempt.size, 'row')} cannot be ruled out, being unlike those that the model "
             f"was made on: {rows_named(table.row_numbers[exempt].tolist())}. "
-            f"In the first, {first}.",
+            f"In {'it' if exempt.size == 1 else 'the first'}, {first}.",
             RuleoutWarning,
             stacklevel=2,
         )
