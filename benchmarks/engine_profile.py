@@ -38,10 +38,11 @@ def profile(table, depth):
     whole = best_of_three(lambda: engine.advance(runs, 300)) / 300
     state = engine.bins, engine.rows, engine.lanes, engine.scratch, depth
     per_round = [2 ** (depth - 1), 1, 2**depth - 1, 2**depth - 1]
-    shares = [
-        count * best_of_three(lambda part=part: repeat(part, *state)) / CALLS / whole
+    seconds = [
+        count * best_of_three(lambda part=part: repeat(part, *state))
         for part, count in enumerate(per_round)
     ]
+    shares = np.divide(seconds, sum(seconds))
     return [depth, f"{whole / LANES * 1e6:.1f}", *(f"{share:.0%}" for share in shares)]
 
 

@@ -62,6 +62,7 @@ def test_an_estimate_says_so(theory):
     "table",
     [
         "My points\n\nX;Y\n1,0;no\n2,0;No\n3,0;yes\n4,0;no\n5,0;YES\n6,0;yes\n",
+        "name,x,y\nA,1,0\nB,2,0\nC,3,1\nD,4,0\nE,5,1\nF,6,1\n",
         "x,y\n1,-1\n2,-1\n3,1\n4,-1\n5,1\n6,1\n?,1\n",
     ],
 )

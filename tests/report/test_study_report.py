@@ -8,9 +8,10 @@ from clinic import COLUMNS, SETTINGS, clinic
 
 from ruleout import run_study
 
-pytestmark = pytest.mark.usefixtures("brief_card_search")
-
-pytestmark = pytest.mark.filterwarnings("ignore::ruleout.RuleoutWarning")
+pytestmark = [
+    pytest.mark.usefixtures("brief_card_search"),
+    pytest.mark.filterwarnings("ignore::ruleout.RuleoutWarning"),
+]
 
 
 class Page(HTMLParser):

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,10 +10,11 @@ from ruleout import InputError, RuleoutWarning
 from ruleout.data import read_table
 from ruleout.study.prediction import predict
 
-pytestmark = pytest.mark.usefixtures("brief_card_search")
-
 HARMLESS = {"age": 25, "size": 5.0, "pain": 0, "shape": "oval"}
-pytestmark = pytest.mark.filterwarnings("ignore::ruleout.RuleoutWarning")
+pytestmark = [
+    pytest.mark.usefixtures("brief_card_search"),
+    pytest.mark.filterwarnings("ignore::ruleout.RuleoutWarning"),
+]
 
 
 @pytest.fixture(scope="module", params=["boosted", "logistic", "scorecard"])
@@ -31,6 +34,14 @@ def test_shap_values_add_up_to_the_log_odds(answer):
     shap = answers[[f"shap_{name}" for name in FEATURES]]
     assert np.ptp(logit(answers.risk) - shap.sum(axis=1)) < 1e-4
     assert shap.abs().mean().idxmax() in ("shap_shape", "shap_age")
+
+
+def test_a_predictor_that_is_blank_far_more_often_than_in_the_study_is_named(answer):
+    usual = clinic(200, seed=3).assign(age=50, size=[np.nan] * 10 + [15] * 190)
+    with warnings.catch_warnings(action="error", category=RuleoutWarning):
+        answer(usual)
+    with pytest.warns(RuleoutWarning, match="'size' is blank in 200 of the 200 rows"):
+        answer(usual.assign(size=np.nan))
 
 
 def test_a_value_out_of_range_is_warned_of_and_never_ruled_out(answer):

@@ -129,8 +129,13 @@ def read_points(
 
 
 def _feature_names(table: "Table", features: str | None, outcome: str | None) -> list[str]:
+    from ruleout.data.spelling import listing
+
     if features is None:
-        names = [name for name in table.columns if name != outcome]
+        others = [name for name in table.columns if name != outcome]
+        names = [name for name in others if not table.holds_words(name)]
+        if words := [name for name in others if name not in names]:
+            note(f"Not coordinates, since they hold words: {listing(words, 30)}.")
     else:
         asked = [features] if features in table.columns else features.split(",")
         names = list(dict.fromkeys(table.find(name) for name in asked if name.strip()))

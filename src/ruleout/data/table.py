@@ -103,6 +103,11 @@ class Table:
             return values.levels().spread(float, np.nan)
         return values.numbers()
 
+    def holds_words(self, column: str) -> bool:
+        """Whether a column has no number in it, and is not one of yes and no."""
+        values = self._values(column)
+        return not (values.is_yes_no() or values.has_numbers())
+
     def labels(self, column: str) -> pd.Categorical:
         """Return a column of levels, with spellings merged and NaN where missing."""
         levels = self._values(column).levels()

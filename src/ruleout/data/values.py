@@ -105,9 +105,12 @@ class Values:
         words = set(self._words.values())
         return bool(words) and words <= BINARY and bool(np.isin(numbers, (0, 1)).all())
 
+    def has_numbers(self) -> bool:
+        return bool(self._numeric.any())
+
     def is_numeric(self) -> bool:
         """Whether these are meant as numbers, even if a few are mistyped."""
-        if self.cells.value_codes or not self._numeric.any():
+        if self.cells.value_codes or not self.has_numbers():
             return False
         words = set(self._words.values())
         numbers = np.unique(self.cells.numerals.read(".")[self._numeric]).size

@@ -11,7 +11,7 @@ from ruleout.metrics import proportion, summarise
 from ruleout.study.assessment import Cases, Questions, assess, band_of, noting_warnings
 from ruleout.study.characteristics import characteristics
 from ruleout.study.model import FrozenModel
-from ruleout.study.prediction import warn_of_exempt
+from ruleout.study.prediction import warn_of_blanks, warn_of_exempt
 from ruleout.study.results import ExternalValidation, StudyResults
 from ruleout.study.rows import read_rows, warn_of_repeated_patients
 from ruleout.study.settings import Settings, make_settings
@@ -52,6 +52,7 @@ def validate(
                 f"{study.settings.eligibility}."
             )
         warn_of_exempt(model, scored, table, assessed)
+        warn_of_blanks(study, scored, assessed)
         cases = Cases(assessed, scored.risk, scored.ruled_out(certificate.threshold), scored.exempt)
         events, ruled_out = rows.events[assessed], cases.ruled_out[assessed]
         missed, n_events = int(events[ruled_out].sum()), int(events.sum())

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ruleout._checks import Flags
 from ruleout.data import ReadOptions, Table, read_table
-from ruleout.data.spelling import counted, rows_named
+from ruleout.data.spelling import counted, quote, rows_named
 from ruleout.errors import RuleoutWarning
 from ruleout.study.model import FrozenModel, Scored
 from ruleout.study.results import StudyResults
@@ -17,6 +17,8 @@ from ruleout.study.results import StudyResults
 DECISIONS = ("rule out", "do not rule out", "not eligible", "no certificate")
 # SHAP values cost far more than risks, so larger tables get them only when asked.
 MOST_ROWS_EXPLAINED_UNASKED = 20_000
+# A predictor gets a warning when it is blank this often, and in this much larger a share of rows.
+_FEWEST_BLANKS, _RISE_IN_BLANKS = 10, 0.2
 
 
 def read_cases(
@@ -43,6 +45,7 @@ def predict(
         "warning": _cautions(model, scored),
     }
     warn_of_exempt(model, scored, table, scored.eligible)
+    warn_of_blanks(results, scored, scored.eligible)
     if results.conformal is not None:
         non_event, event = results.conformal.contains(table, scored.risk)
         # Adding an outcome to a set never lowers its coverage.
@@ -97,3 +100,18 @@ def warn_of_exempt(model: FrozenModel, scored: Scored, table: Table, rows: Flags
             RuleoutWarning,
             stacklevel=2,
         )
+
+
+def warn_of_blanks(study: StudyResults, scored: Scored, rows: Flags) -> None:
+    """A model that met a few blanks rules cases out without complaint when a whole column is."""
+    missing = scored.missing[rows & ~scored.exempt]
+    for described, blanks in zip(study.characteristics, missing.sum(axis=0), strict=True):
+        before = described.assessed.missing / described.assessed.n
+        if blanks >= _FEWEST_BLANKS and blanks / len(missing) > before + _RISE_IN_BLANKS:
+            warnings.warn(
+                f"Column {quote(described.column.name)} is blank in {blanks:,} of the "
+                f"{len(missing):,} rows that the rule covers, against {before:.1%} in the study. "
+                "The guarantee does not carry over to cases recorded so differently.",
+                RuleoutWarning,
+                stacklevel=2,
+            )
