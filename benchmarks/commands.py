@@ -15,7 +15,9 @@ import numpy as np
 import pandas as pd
 import psutil
 from _common import PREDICTORS, cohort_path, hardware, print_table
-from scipy.special import expit
+from scipy.special import expit, logit
+
+from ruleout.models.logistic import logistic_regression
 
 RULEOUT = [sys.executable, "-m", "ruleout"]
 OUTCOME = ["--outcome", "result", "--event", "1"]
@@ -78,11 +80,18 @@ HEADINGS = ["Command", "Rows", "Seconds", "MB", "Time / peer", "Memory / peer"]
 
 
 def enlarged(folder: Path, n: int) -> Path:
-    """Rows drawn from the cohort, jittered, with a score of all-different values."""
-    rng = np.random.default_rng(0)
-    rows = pd.read_csv(cohort_path()).sample(n, replace=True, random_state=0)
+    """Rows drawn from the cohort and jittered, with a score of all-different values.
+
+    Outcomes are drawn afresh from a logistic fit. Copied ones would repeat across folds, and the
+    model would spend every round that it is allowed on memorising them.
+    """
+    rng, cohort = np.random.default_rng(0), pd.read_csv(cohort_path())
+    X = pd.get_dummies(cohort[PREDICTORS], dtype=float)
+    cohort["score"] = logistic_regression().fit(X, cohort["result"]).predict_proba(X)[:, 1]
+    rows = cohort.sample(n, replace=True, random_state=0)
     rows["size"] = (rows["size"] + rng.uniform(-0.5, 0.5, n)).round(1)
-    rows["score"] = expit(rng.normal(4 * rows["result"] - 2, 2))
+    rows["result"] = rng.binomial(1, rows["score"])
+    rows["score"] = expit(rng.normal(logit(rows["score"]), 0.1))
     rows.to_csv(folder / "rows.csv", index=False)
     return folder / "rows.csv"
 

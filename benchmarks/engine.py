@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import xgboost
 from _common import PREDICTORS, cohort_path, hardware
+from joblib import Parallel, delayed
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from ruleout.models.boosted import BoostedTrees
@@ -110,6 +111,21 @@ def compare(X, y, depth, n_folds):
     return [mean_of(m, y, held_out, ours) for m in (average_precision_score, roc_auc_score)]
 
 
+def two_cores(X, y):
+    """Two separate runs at once share nothing, so they show what the machine itself allows."""
+    run = partial(cross_validate, BoostedTrees(2, RATE, SUBSAMPLE, COLUMNS), X, y)
+    with Parallel(2) as processes:
+        jobs = run, partial(run, n_jobs=2), lambda: processes([delayed(run)()] * 2)
+        jobs[2]()
+        walls = [[timed(job, time.perf_counter)[1] for job in jobs] for _ in range(25)]
+    for name, pick in (("Fastest", np.min), ("Median", np.median)):
+        one, two, apart = pick(walls, axis=0)
+        print(
+            f"{name} of 25: one core {one:.2f} s, two {two:.2f} s, {one / two:.2f} times. "
+            f"Two separate processes do {2 * one / apart:.2f} times the work of one."
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer-folds", type=int, default=5, choices=range(1, 51), metavar="N")
@@ -124,12 +140,7 @@ def main():
     compare(X, y, 4, n_folds)
     print(f"\nLanes at depth 2, all 50 folds: mean AUPRC {auprc:.4f}, mean AUROC {auroc:.4f}.")
 
-    run = partial(cross_validate, BoostedTrees(2, RATE, SUBSAMPLE, COLUMNS), X, y)
-    walls = [
-        [timed(partial(run, n_jobs=n), time.perf_counter)[1] for n in (1, 2)] for _ in range(3)
-    ]
-    one, two = np.min(walls, axis=0)
-    print(f"Wall clock, best of 3: one core {one:.2f} s, two {two:.2f} s, {one / two:.2f} times.")
+    two_cores(X, y)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """What whole boosted studies certify on the cohort, over many seeds.
 
 python benchmarks/study_yield.py temporal   the examples, at their defaults (two minutes)
-python benchmarks/study_yield.py shares     random splits by development share (five minutes)
+python benchmarks/study_yield.py shares     random splits by development share (half an hour)
 """
 
 import sys
@@ -21,7 +21,7 @@ from ruleout.study.setup import set_up
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PLAIN = {"outcome": "result", "event": 1, "features": PREDICTORS, "by": []}
-RANDOM_SEEDS = 100
+RANDOM_SEEDS = 400
 
 
 def run(settings: dict, seed: int) -> StudyResults:
@@ -59,13 +59,16 @@ def temporal() -> None:
 
 
 def shares() -> None:
+    # The search is cut short to make so many studies affordable, except in the last row.
+    studies = {
+        str(share): {"development_share": share, "search": {"trials": 5, "repeats": 1}}
+        for share in (0.15, 0.2, 0.25, 0.33, 0.5)
+    }
     rows = []
-    for share in (0.15, 0.2, 0.25, 0.33, 0.5):
-        # The search is cut short to make so many studies affordable.
-        settings = PLAIN | {"development_share": share, "search": {"trials": 5, "repeats": 1}}
-        ruled_out, _, auroc = over_seeds(settings, RANDOM_SEEDS)
+    for name, settings in (studies | {"Every default": {}}).items():
+        ruled_out, _, auroc = over_seeds(PLAIN | settings, RANDOM_SEEDS)
         mean = f"{ruled_out.mean():.1%} ± {ruled_out.std(ddof=1) / RANDOM_SEEDS**0.5:.1%}"
-        rows.append([share, mean, f"{np.mean(ruled_out == 0):.0%}", f"{auroc.mean():.4f}"])
+        rows.append([name, mean, f"{np.mean(ruled_out == 0):.0%}", f"{auroc.mean():.4f}"])
     print_table(["Development share", "Mean ruled out ± s.e.", "No certificate", "AUROC"], rows)
 
 
