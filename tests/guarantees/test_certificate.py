@@ -140,6 +140,27 @@ def test_planning_on_the_certification_scores_is_ignored_with_a_warning(sample):
     assert found == certify_threshold(y, s, min_npv=0.95)
 
 
+@pytest.mark.parametrize("planned_on", ["every case", "some of them"])
+def test_planning_scores_that_overlap_the_certification_scores_are_ignored(planned_on):
+    rng = np.random.default_rng(0)
+    every_score = rng.random(2600) ** 3
+    s, y = every_score[:2000], rng.random(2000) < every_score[:2000]
+    planning = every_score if planned_on == "every case" else s[:400]
+    with pytest.warns(UserWarning, match="very scores"):
+        found = certify_threshold(y, s, min_npv=0.95, planning_scores=planning)
+    assert found == certify_threshold(y, s, min_npv=0.95)
+
+
+@pytest.mark.parametrize("n_values", [50, 700, 2000, 6000])
+@pytest.mark.parametrize("n_planning", [300, 2000])
+def test_ties_between_different_cases_do_not_pass_for_an_overlap(n_values, n_planning):
+    # Matches by chance are commonest with about as many possible values as cases.
+    rng = np.random.default_rng(0)
+    s, planning = ((rng.integers(n_values, size=n) / n_values) ** 3 for n in (2000, n_planning))
+    found = certify_threshold(rng.random(2000) < s, s, min_npv=0.95, planning_scores=planning)
+    assert found.method == "fixed-sequence"
+
+
 def test_certifying_loads_no_heavy_library():
     code = (
         "import sys, ruleout; ruleout.certify_threshold([0, 1], [0.1, 0.9], min_npv=0.9);"

@@ -131,10 +131,9 @@ def _plan(
             raise InputError("planning_outcomes needs the planning_scores of the same cases.")
         return None
     planned = check_scores(planning_scores, "planning_scores")
-    # Two samples of a score with few values can be equal by chance.
-    if np.unique(planned).size >= 20 and np.array_equal(np.sort(planned), np.sort(scores)):
+    if _share_cases(planned, scores):
         warnings.warn(
-            "The planning scores are the very scores to be certified, which would void the "
+            "The planning scores repeat the very scores to be certified, which would void the "
             "guarantee, so they are ignored. Plan on other cases.",
             RuleoutWarning,
             stacklevel=3,
@@ -144,6 +143,19 @@ def _plan(
     if planning_outcomes is not None:
         outcomes = _flags_for(planned, planning_outcomes, "planning_outcomes")
     return make_plan(planned, outcomes, scores.size, 1 - min_npv, 1 - confidence_level)
+
+
+def _share_cases(first: Floats, second: Floats) -> bool:
+    """Whether the two samples are the same, or one holds most of the other."""
+    # Two samples of a score with few values can be equal by chance.
+    if np.unique(first).size >= 20 and np.array_equal(np.sort(first), np.sort(second)):
+        return True
+    # A new case matches a score seen exactly once with chance at most about 1/e, whatever the ties.
+    for larger, smaller in ((first, second), (second, first)):
+        values, counts = np.unique(larger, return_counts=True)
+        if np.isin(values[counts == 1], smaller).sum() > max(100, 0.6 * smaller.size):
+            return True
+    return False
 
 
 def _certify_npv(
