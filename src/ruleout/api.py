@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from ruleout.data import ReadOptions, load_wdbc, read_table
+from ruleout.data import ReadOptions, Table, load_wdbc, read_table
 from ruleout.errors import InputError
 from ruleout.guarantees import Certificate
 from ruleout.metrics import Estimate
@@ -109,8 +109,8 @@ def run_study(
     asked = make_settings(saved, settings)
     check_jobs(n_jobs)
     check_destination(Path(out), overwrite)
-    data, source = _locate(data, named)
-    setup = set_up(read_table(data, asked.reading), asked)
+    table, source = _read(data, named, asked.reading)
+    setup = set_up(table, asked)
     if on_note is not None:
         for sentence in setup.describe():
             on_note(sentence)
@@ -126,13 +126,16 @@ def run_study(
     return Study(Path(out), model, results)
 
 
-def _locate(data: Source | None, named: Mapping[str, Any]) -> tuple[Source, dict[str, str]]:
-    """The table to read, and how ``study.toml`` will name it."""
+def _read(
+    data: Source | None, named: Mapping[str, Any], reading: ReadOptions
+) -> tuple[Table, dict[str, str]]:
+    """The study's table, and how ``study.toml`` will name it."""
     data = named.get("data") if data is None else data
     if isinstance(data, pd.DataFrame):
-        return data, {}
+        return read_table(data, reading), {}
     if data is not None:
-        return data, {"data": str(Path(data).expanduser().resolve())}
+        return read_table(data, reading), {"data": str(Path(data).expanduser().resolve())}
     if named.get("bundled") == "wdbc":
-        return load_wdbc(), {"bundled": "wdbc"}
+        table = read_table(load_wdbc(), reading, "scikit-learn's Wisconsin biopsies")
+        return table, {"bundled": "wdbc"}
     raise InputError('The study names no table. Add data = "FILE" to its file, or give --data.')

@@ -119,6 +119,7 @@ def test_a_study_file_finds_its_data_and_yields_to_options(cli, tmp_path):
 def test_the_demo_runs_offline_and_reruns_from_its_file(cli, tmp_path):
     first = cli("demo", "--model", "logistic", "--out", tmp_path / "a")
     again = cli("study", tmp_path / "a/study.toml", "--out", tmp_path / "b")
+    assert "from scikit-learn's Wisconsin biopsies" in first.stderr
     assert "of the masses ruled out are benign" in first.stdout
     assert first.stdout.splitlines()[:-1] == again.stdout.splitlines()[:-1]
 

@@ -19,7 +19,9 @@ from ruleout.errors import InputError
 
 
 def read_table(
-    source: str | os.PathLike[str] | pd.DataFrame, options: ReadOptions | None = None
+    source: str | os.PathLike[str] | pd.DataFrame,
+    options: ReadOptions | None = None,
+    frame_name: str = "the DataFrame",
 ) -> Table:
     """Read a text file, a workbook, a Parquet, SPSS or Stata file, or a DataFrame.
 
@@ -32,8 +34,8 @@ def read_table(
     """
     options = options or ReadOptions()
     if isinstance(source, pd.DataFrame):
-        contents = typed.read_frame(source, "the DataFrame")
-        return Table(contents, "the DataFrame", _digest(contents), options)
+        contents = typed.read_frame(source, frame_name)
+        return Table(contents, frame_name, _digest(contents), options)
     path = Path(source).expanduser()
     data = _read_bytes(path)
     contents = _parse(data, path, options)
