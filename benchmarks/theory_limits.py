@@ -1,6 +1,6 @@
 """Run each exact algorithm in ruleout.theory at its size limit, and time it.
 
-    python benchmarks/theory_limits.py                 every case: about a quarter of an hour
+    python benchmarks/theory_limits.py                 every case: about ten minutes
     python benchmarks/theory_limits.py --budget 2      with limits set for 2 s, as a quick check
     python benchmarks/theory_limits.py --only halfspace
 
@@ -106,12 +106,18 @@ def seconds_of(job):
     return time.perf_counter() - start
 
 
-def limit_of(job):
-    try:
-        job()
-    except theory.LimitError as error:
-        return int(re.search(r"the limit is ([\d,]+\d|\d)", str(error))[1].replace(",", ""))
-    sys.exit("An input meant to be past its limit was accepted.")
+def at_the_limit(make, too_many):
+    """The largest size accepted, and its time. A search by stages may refuse more than once."""
+    size = too_many
+    while True:
+        try:
+            seconds = seconds_of(make(size))
+        except theory.LimitError as error:
+            size = int(re.search(r"the limit is ([\d,]+\d|\d)", str(error))[1].replace(",", ""))
+            continue
+        if size == too_many:
+            sys.exit("An input meant to be past its limit was accepted.")
+        return size, seconds
 
 
 def million_points():
@@ -136,8 +142,8 @@ def main():
     print("\n| Job | Limit | Seconds at the limit |\n|---|---:|---:|")
     for name, unit, too_many, make in cases():
         if re.search(options.only, name, re.IGNORECASE):
-            limit = limit_of(make(too_many))
-            print(f"| {name} | {limit:,} {unit} | {seconds_of(make(limit)):.1f} |", flush=True)
+            limit, seconds = at_the_limit(make, too_many)
+            print(f"| {name} | {limit:,} {unit} | {seconds:.1f} |", flush=True)
     print(f"\n{hardware()}")
 
 

@@ -64,5 +64,7 @@ def test_refusals():
         t.no_free_lunch(t.memoriser, 5, exact=True)
     with pytest.raises(t.LimitError, match="the limit is"):
         t.no_free_lunch(t.memoriser, 10**9)
+    with pytest.raises(t.LimitError, match="the limit is 4,000"):
+        t.no_free_lunch(LogisticRegression(), 4001)
     with pytest.raises(InputError, match="learner must be"):
         t.no_free_lunch(LogisticRegression, 2)

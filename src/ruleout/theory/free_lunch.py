@@ -21,6 +21,8 @@ MAX_EXACT_N = 4
 # A scikit-learn estimator spends about a millisecond checking its input, and n = 4 is 65,536 fits.
 MAX_EXACT_ESTIMATOR_N = 3
 MAX_N = 50_000
+# Alternating labels grow a decision tree into a chain, so its fits take quadratic time.
+MAX_ESTIMATOR_N = 4_000
 _CANDIDATES, _SEARCH_DRAWS, _FRESH_DRAWS = 30, 20, 1000
 
 
@@ -105,7 +107,8 @@ def no_free_lunch(
         exact = n <= (MAX_EXACT_ESTIMATOR_N if is_estimator else MAX_EXACT_N)
     if exact:
         check_limit("n for an exact No-Free-Lunch", n, MAX_EXACT_N, "Ask for an estimate instead.")
-    check_limit("n for No-Free-Lunch", n, MAX_N, "Use a smaller n.")
+    most = MAX_ESTIMATOR_N if is_estimator else MAX_N
+    check_limit("n for No-Free-Lunch with this learner", n, most, "Use a smaller n.")
     learn = _from_estimator(learner) if is_estimator else learner
     domain = np.arange(2.0 * n)[:, None]
     fits, total = 0, (4 * n) ** n if exact else _CANDIDATES * _SEARCH_DRAWS + _FRESH_DRAWS
