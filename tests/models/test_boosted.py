@@ -117,7 +117,8 @@ def test_bad_input_is_refused(settings, arguments, message):
 
 @pytest.mark.parametrize("engine", ["lanes", "xgboost"])
 def test_an_inner_fold_with_one_class_gives_finite_risks(engine):
-    model = BoostedTrees(learning_rate=0.5, engine=engine).fit(X[:40], np.arange(40) == 0)
+    model = BoostedTrees(learning_rate=0.5, subsample=1, engine=engine)
+    model.fit(X[:40], np.arange(40) == 0)
     assert_allclose(model.predict_proba(X)[:, 1], 1 / 40, atol=1e-6)
 
 

@@ -112,4 +112,4 @@ def test_bad_input_is_refused(estimator, options, message):
 
 def test_a_failing_fit_is_raised_and_named():
     with pytest.raises(ValueError, match="Raised in the fit to all rows"):
-        bootstrap_optimism(LogisticRegression(C=-1), *noise())
+        bootstrap_optimism(LogisticRegression(tol=-1), *noise())

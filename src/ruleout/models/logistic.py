@@ -39,7 +39,7 @@ def logistic_regression() -> Any:
         [
             ("fill", FeatureUnion(columns)),
             ("scale", _Scaler()),
-            ("regress", LogisticRegression(C=1.0, solver="newton-cholesky", tol=1e-8)),
+            ("regress", LogisticRegression(solver="newton-cholesky", tol=1e-8)),
         ]
     )
 

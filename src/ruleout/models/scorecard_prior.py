@@ -119,4 +119,5 @@ def log_prior(scales: Sequence[Scale], card: Sequence[Integers]) -> float:
     """The log weight of a card with any one of its cut-offs."""
     parts = zip(scales, card, strict=True)
     of_points = sum(log_prior_of_points(scale, p[None], len(scales))[0] for scale, p in parts)
-    return float(of_points + log_prior_of_cutoff(np.sum([points.max() for points in card])))
+    highest_total = np.asarray(sum(points.max() for points in card))
+    return float(of_points + log_prior_of_cutoff(highest_total))

@@ -125,7 +125,7 @@ def _calibration(benign: Flags, scores: Floats) -> Floats:
 
 
 def _by_threshold(benign: Flags, scores: Floats) -> Floats:
-    called = scores > GRID[:, None]
+    called = (scores > GRID[:, None]).astype(np.float64)
     return _rule(benign, called.sum(axis=1), called[:, benign].sum(axis=1))
 
 
