@@ -3,6 +3,8 @@
 import os
 import platform
 import sys
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 PREDICTORS = ["age", "size", "palpable", "vessels", "ri", "shape", "margins", "orientation"]
@@ -20,7 +22,7 @@ def hardware() -> str:
     return f"{get_host_cpu_name()}, {os.cpu_count()} cores, Python {platform.python_version()}"
 
 
-def print_table(headings: list[str], rows: list[list[object]]) -> None:
-    for row in (headings, ["---"] * len(headings), *rows):
-        print("|", " | ".join(map(str, row)), "|")
+def print_table(headings: list[str], rows: Iterable[list[object]]) -> None:
+    for row in chain([headings, ["---"] * len(headings)], rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)
     print()

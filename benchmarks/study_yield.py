@@ -58,19 +58,20 @@ def temporal() -> None:
     )
 
 
+def share_row(name: str, settings: dict) -> list[object]:
+    ruled_out, _, auroc = over_seeds(PLAIN | settings, RANDOM_SEEDS)
+    mean = f"{ruled_out.mean():.1%} ± {ruled_out.std(ddof=1) / RANDOM_SEEDS**0.5:.1%}"
+    return [name, mean, f"{np.mean(ruled_out == 0):.1%}", f"{auroc.mean():.4f}"]
+
+
 def shares() -> None:
     # The search is cut short to make so many studies affordable, except in the first row.
     studies = {
         str(share): {"development_share": share, "search": {"trials": 5, "repeats": 1}}
         for share in (0.15, 0.2, 0.25, 0.33, 0.5)
     }
-    print("| Development share | Mean ruled out ± s.e. | No certificate | AUROC |")
-    print("|---|---|---|---|")
-    for name, settings in ({"Every default": {}} | studies).items():
-        ruled_out, _, auroc = over_seeds(PLAIN | settings, RANDOM_SEEDS)
-        mean = f"{ruled_out.mean():.1%} ± {ruled_out.std(ddof=1) / RANDOM_SEEDS**0.5:.1%}"
-        none = np.mean(ruled_out == 0)
-        print(f"| {name} | {mean} | {none:.1%} | {auroc.mean():.4f} |", flush=True)
+    rows = (share_row(*study) for study in ({"Every default": {}} | studies).items())
+    print_table(["Development share", "Mean ruled out ± s.e.", "No certificate", "AUROC"], rows)
 
 
 if __name__ == "__main__":
