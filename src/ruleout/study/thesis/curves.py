@@ -125,8 +125,9 @@ def _calibration(benign: Flags, scores: Floats) -> Floats:
 
 
 def _by_threshold(benign: Flags, scores: Floats) -> Floats:
-    called = (scores > GRID[:, None]).astype(np.float64)
-    return _rule(benign, called.sum(axis=1), called[:, benign].sum(axis=1))
+    called = scores > GRID[:, None]
+    hits = called[:, benign].sum(axis=1, dtype=np.float64)
+    return _rule(benign, called.sum(axis=1, dtype=np.float64), hits)
 
 
 def _by_rate(benign: Flags, scores: Floats) -> Floats:
