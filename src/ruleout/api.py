@@ -136,6 +136,6 @@ def _read(
     if data is not None:
         return read_table(data, reading), {"data": str(Path(data).expanduser().resolve())}
     if named.get("bundled") == "wdbc":
-        table = read_table(load_wdbc(), reading, "scikit-learn's Wisconsin biopsies")
+        table = read_table(load_wdbc(), reading, frame_name="scikit-learn's Wisconsin biopsies")
         return table, {"bundled": "wdbc"}
     raise InputError('The study names no table. Add data = "FILE" to its file, or give --data.')

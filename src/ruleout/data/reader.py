@@ -21,12 +21,13 @@ from ruleout.errors import InputError
 def read_table(
     source: str | os.PathLike[str] | pd.DataFrame,
     options: ReadOptions | None = None,
+    *,
     frame_name: str = "the DataFrame",
 ) -> Table:
     """Read a text file, a workbook, a Parquet, SPSS or Stata file, or a DataFrame.
 
     Only the layout is settled here. A column is interpreted when it is asked for, so one that is
-    never used cannot cause an error.
+    never used cannot cause an error. ``frame_name`` is what messages call a DataFrame.
 
     >>> table = read_table(pd.DataFrame({"Size": ["12,5", "?", "8"]}))
     >>> table.numbers("size").tolist()
